@@ -1,0 +1,86 @@
+# Every target sets up what it needs. It takes Python 3.11 or later; the cloud targets also take Node.js.
+PYTHON ?= python3
+CORPORA ?= ../shared/corpora
+BIN := .venv/bin
+STAMPS := .venv/.installed
+LAMBDA_PYTHON := build/python3.13
+
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+export JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION := 1
+
+# Installs the locked versions of the project and the given extras.
+install = $(BIN)/uv export --quiet --frozen --no-hashes --no-default-groups --prune torch $(1) \
+	| $(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --requirements -
+
+.PHONY: demo setup test lint format bench figures model synth-app
+
+demo: setup
+	$(BIN)/callscope --store build/demo analyze docs/sample-calls
+	@echo
+	$(BIN)/callscope --store build/demo show demo-1
+
+setup: $(STAMPS)/base
+
+test: lint node_modules/.package-lock.json build/emulator/.installed
+	$(BIN)/pytest
+
+lint: $(STAMPS)/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(STAMPS)/dev
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+bench: $(STAMPS)/bench
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.scaling
+
+figures: $(STAMPS)/bench
+	$(BIN)/python -m benchmarks.accuracy $(CORPORA)
+
+model: $(STAMPS)/dev
+	$(BIN)/callscope-train shipped $(CORPORA) --out build/model
+	mv build/model/* layers/core/callscope/models/shipped/
+
+# The app command in cdk.json.
+synth-app: $(STAMPS)/infra
+	$(BIN)/python -m callscope_infra.app
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+$(STAMPS)/base: uv.lock | $(BIN)/uv
+	$(call install)
+	@mkdir -p $(@D) && touch $@
+
+$(STAMPS)/infra: uv.lock | $(BIN)/uv
+	$(call install,--extra aws --extra infra)
+	@mkdir -p $(@D) && touch $@
+
+# torch goes through pip, which honours a local or CPU-only index where one is configured.
+$(STAMPS)/dev: uv.lock | $(BIN)/uv
+	$(BIN)/pip install --quiet torch==2.13.0
+	$(call install,--all-extras --group dev)
+	@mkdir -p $(@D) && touch $@
+
+$(STAMPS)/bench: $(STAMPS)/dev
+	$(call install,--group bench)
+	@touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent --no-audit --no-fund
+
+# The emulator runs handlers on its own Python, which must match the layer's.
+$(LAMBDA_PYTHON): | $(BIN)/uv
+	if command -v micromamba >/dev/null && ! $(BIN)/uv python find 3.13 >/dev/null 2>&1; \
+	then micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge python=3.13; \
+	else $(BIN)/uv venv --quiet --python 3.13 $@; fi
+
+build/emulator/.installed: | $(LAMBDA_PYTHON)
+	$(BIN)/uv venv --quiet --clear --python $(LAMBDA_PYTHON)/bin/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D)/bin/python ministack==1.5.33
+	@touch $@
