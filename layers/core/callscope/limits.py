@@ -1,0 +1,13 @@
+"""Input past these limits is refused at once. Each is well above what call centres bring."""
+
+MIB = 2**20
+
+# Eight hours of talk is about 80,000 words in 10,000 turns.
+CALL_CHARACTERS = 1_500_000
+CALL_TURNS = 50_000
+LABEL_CHARACTERS = 256
+
+FILE_LINES = 1_000_000
+# Sizes are after decompression. JSON Lines is streamed; every other format is held whole.
+JSON_LINES_BYTES = 2048 * MIB
+DOCUMENT_BYTES = 256 * MIB

@@ -1,0 +1,1 @@
+"""Files to calls. Formats are recognised by content, never by name alone."""

@@ -1,0 +1,158 @@
+"""Opens a file, keeps it within the limits, and hands it to the reader that its content calls for."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, cast
+
+from charset_normalizer import from_bytes
+
+from callscope import limits
+from callscope.dates import DateOrder
+from callscope.errors import InputError, NothingToAnalyzeError
+from callscope.readers.documents import document_entries, line_entries
+from callscope.readers.entries import Document, Entry, Reading, as_call
+from callscope.readers.plain_text import is_dialogue, read_text
+from callscope.readers.subtitles import is_subtitles, read_subtitles
+from callscope.readers.table_rows import find_header
+from callscope.readers.tables import table_entries
+from callscope.readers.vendors import contact_record
+
+_AUDIO = frozenset(".wav .mp3 .mp4 .m4a .flac .ogg .opus .amr .webm .aac .wma .aiff .au .gsm .mov .mkv".split())
+_NEEDS_CONVERTING = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "a spreadsheet; save it as CSV"),
+    **dict.fromkeys((".docx", ".doc", ".rtf"), "a word-processor document; save it as plain text"),
+    **dict.fromkeys((".zip", ".tar", ".tgz", ".7z", ".bz2", ".xz"), "an archive; unpack it (gzip alone is read)"),
+    ".parquet": "a Parquet file; export it as JSON or CSV",
+}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "gb18030"]
+_HEAD_BYTES = 65_536
+_PADDING = rb"[\s\x00\xef\xbb\xbf\xff\xfe]*"
+_OPENS_JSON = re.compile(rb"%b(?:\{|\[%b[\[{\]\"])" % (_PADDING, _PADDING))
+# Inside one document, a comma or a bracket would follow the object.
+_OBJECT_PER_LINE = re.compile(rb'\A[^\n]*\}\s*\n\s*[^\s,\]}]|\}\r?\n\s*\{ ?"')
+_OPENS_ON_ITS_OWN_LINE = re.compile(rb"%b(?:\{\s*\n|\[)" % _PADDING)
+
+
+def check_name(name: str) -> None:
+    """Turn a file away by its name alone, which saves fetching it."""
+    if PurePosixPath(name).name == ".write_access_check_file.temp":
+        raise NothingToAnalyzeError("Amazon Transcribe's permission check, not a transcript")
+    if _suffix(name) in _AUDIO:
+        raise NothingToAnalyzeError("audio, not a transcript")
+    if advice := _NEEDS_CONVERTING.get(_suffix(name)):
+        raise InputError(advice)
+
+
+def file_entries(path: Path, name: str, date_order: DateOrder | None) -> Iterator[Entry]:
+    """The calls and records in the file at `path`, whose own name is `name`."""
+    check_name(name)
+    suffix = _suffix(name)
+    with _open(path) as stream:
+        head = stream.read(_HEAD_BYTES)
+        is_lines = _is_json_lines(head, suffix)
+        _check_size(stream, is_lines)
+        stream.seek(0)
+        if is_lines:
+            yield from line_entries(stream, date_order)
+            return
+        data = stream.read()
+    if not data.strip(b" \t\r\n\xef\xbb\xbf"):
+        raise NothingToAnalyzeError("the file is empty")
+    if _OPENS_JSON.match(head):
+        yield from document_entries(data, date_order)
+    else:
+        yield from _text_entries(_decode(data, suffix), suffix, date_order)
+
+
+def holds_contact_records(path: Path) -> bool:
+    """A quick guess from the first bytes, for reading facts before the calls they describe."""
+    try:
+        check_name(path.name)
+        with _open(path) as stream:
+            head = stream.read(8192)
+    except (InputError, NothingToAnalyzeError):
+        return False
+    if _OPENS_JSON.match(head):
+        return contact_record.MARKER.encode() in head or b'"InitiationMethod"' in head
+    header = find_header(head.replace(b"\0", b"").decode(errors="ignore"), is_table_file=False)
+    return header is not None and not header.has_speech
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with path.open("rb") as file:
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError("the gzip data is damaged or cut off") from None
+    except OSError as error:
+        raise InputError(f"cannot be opened: {error.strerror}") from None
+
+
+def _is_json_lines(head: bytes, suffix: str) -> bool:
+    if b"\0" in head[:4] or _OPENS_ON_ITS_OWN_LINE.match(head) or (b"\n" not in head and b"\r" in head):
+        return False
+    return suffix in (".jsonl", ".ndjson") or bool(
+        (suffix == ".json" or _OPENS_JSON.match(head)) and _OBJECT_PER_LINE.search(head)
+    )
+
+
+def _check_size(stream: IO[bytes], is_lines: bool) -> None:
+    most = limits.JSON_LINES_BYTES if is_lines else limits.DOCUMENT_BYTES
+    size = 0 if isinstance(stream, gzip.GzipFile) else stream.seek(0, 2)
+    if size <= most and (is_lines or not size):
+        stream.seek(0)
+        size = lines = 0
+        while size <= most and (block := stream.read(limits.MIB)):
+            size += len(block)
+            if is_lines and (lines := lines + block.count(b"\n")) > limits.FILE_LINES:
+                raise InputError(f"over the limit of {limits.FILE_LINES:,} lines; split the file")
+    refuse_over(size, most)
+
+
+def refuse_over(size: int, most: int) -> None:
+    if size > most:
+        advice = "split the file" if most == limits.JSON_LINES_BYTES else "split the file or use JSON Lines"
+        raise InputError(f"over the limit of {most // limits.MIB:,} MiB, uncompressed; {advice}")
+
+
+def _decode(data: bytes, suffix: str) -> str:
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    # Left to itself, the library takes a few accents for Chinese.
+    text = str(min(readings, key=lambda one: (one.encoding != "utf_8", one.chaos, one.multi_byte_usage), default="\0"))
+    if "\0" not in text[:_HEAD_BYTES]:
+        return text
+    if suffix in (".json", ".jsonl", ".csv", ".tsv", ".txt", ".vtt", ".srt"):
+        raise InputError("the content is not text; save it as UTF-8")
+    raise NothingToAnalyzeError("not a transcript: the content is not text")
+
+
+def _text_entries(text: str, suffix: str, date_order: DateOrder | None) -> Iterator[Entry]:
+    def call(fields: Document, fidelity: int = 1) -> Reading:
+        return Reading(as_call(fields, date_order), fidelity=fidelity)
+
+    is_table_file = suffix in (".csv", ".tsv")
+    if not is_subtitles(text) and (header := find_header(text, is_table_file=is_table_file)):
+        yield from table_entries(text, header, date_order)
+        return
+    if len(text) > 10 * limits.CALL_CHARACTERS:
+        raise InputError(f"one call is limited to {limits.CALL_CHARACTERS:,} characters, and this is no table of calls")
+    if is_subtitles(text):
+        yield Entry(None, len(text), partial(call, read_subtitles(text), fidelity=0))
+    elif is_table_file and not is_dialogue(text):
+        if re.search(r"(?:\w+ ){4}\w+[.?!]|^.{0,60}\b(?:agent|customer)\b", text[:3000], re.IGNORECASE | re.MULTILINE):
+            raise InputError("no header row names the columns; add one such as call_id,speaker,text")
+        raise NothingToAnalyzeError("not a transcript: a table without a text column")
+    elif suffix in (".json", ".jsonl") and not is_dialogue(text):
+        raise InputError("not valid JSON: it does not begin with an object")
+    else:
+        yield Entry(None, len(text), partial(call, read_text(text, is_text_file=suffix in (".txt", ""))))
