@@ -1,0 +1,1 @@
+"""The purpose of a call, after Khasanova et al.: selection, scoring and simplification."""

@@ -1,0 +1,1 @@
+"""Trained models: folders of ONNX files with a manifest."""

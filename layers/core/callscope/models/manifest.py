@@ -1,0 +1,69 @@
+"""The description that travels with a folder of models."""
+
+import hashlib
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from callscope.errors import ModelError, describe
+
+FORMAT_VERSION = 1
+MANIFEST_FILE = "manifest.json"
+ENCODER_FILE = "encoder.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+
+HeadName = Literal["roles", "redaction", "purpose", "salience"]
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class HeadManifest(BaseModel):
+    encoder: str
+    """The SHA-256 of the encoder whose vectors this head was trained on."""
+    inputs: list[str]
+    outputs: list[str]
+    """The class that each output column stands for."""
+    settings: dict[str, float] = {}
+    metrics: dict[str, float] = {}
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    base_encoder: str
+    languages: list[str]
+    data: dict[str, int]
+    """How many calls each training file gave."""
+    simulated_inputs: list[str] = []
+    files: dict[str, str]
+    heads: dict[HeadName, HeadManifest]
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """Read the manifest and check every file against it."""
+        try:
+            text = (folder / MANIFEST_FILE).read_bytes()
+            if _Versioned.model_validate_json(text).format_version > FORMAT_VERSION:
+                raise ModelError(f"{folder} was made by a newer Callscope; upgrade to use it")
+            manifest = cls.model_validate_json(text)
+            damaged = [name for name, sha in manifest.files.items() if digest(folder / name) != sha]
+        except OSError as error:
+            raise ModelError(f"{folder} is not a model folder: {error.strerror}: {error.filename}") from None
+        except ValidationError as error:
+            raise ModelError(f"{folder / MANIFEST_FILE} is damaged: {describe(error)}") from None
+        if damaged:
+            raise ModelError(f"{folder / damaged[0]} does not match its manifest; copy or train it again")
+        for name, head in manifest.heads.items():
+            if head.encoder != manifest.files.get(ENCODER_FILE):
+                raise ModelError(f"the {name} head in {folder} was trained for another encoder")
+        return manifest
+
+    def write(self, folder: Path) -> None:
+        (folder / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n")
+
+
+class _Versioned(BaseModel):
+    format_version: int

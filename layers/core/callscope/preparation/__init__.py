@@ -1,0 +1,1 @@
+"""From a raw transcript to redacted turns with roles."""

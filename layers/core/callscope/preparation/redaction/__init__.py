@@ -1,0 +1,1 @@
+"""Hides customers' secrets: a model for what only context reveals, rules for what must never slip."""

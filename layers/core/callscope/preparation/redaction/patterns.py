@@ -1,0 +1,62 @@
+"""Secrets with a shape of their own: emails, codes and, in other languages, stated names and births."""
+
+import re
+from collections.abc import Iterator
+
+from callscope.preparation.redaction.spans import Kind, Span
+from callscope.text import HAN, UNSPACED
+
+_PART = rf"[^\W{UNSPACED}]{{1,64}}"
+_AT = r"(?:at|arroba|arobase|ät|chiocciola|apenstaartje|艾特)"
+_DOT = r"(?:dot|punto|point|punkt|ponto|punt|点)"
+_JOINER = rf"(?:{_DOT}|underscore|dash|hyphen|guion|guión|tiret)"
+_ENDING = r"(?:com|net|org|edu|gov|co|io|info|uk|ie|au|ca|es|fr|de|it|nl|br|mx|cn)"
+_DOMAIN = rf"{_PART}(?:[ -]{_PART})?(?:(?: {_DOT} |\.){_ENDING}\b){{1,2}}"
+_START = rf"(?<![^\W{UNSPACED}])"
+# "find us at example dot com" names a website.
+_BEFORE_A_WEBSITE = (
+    r"(?!(?:us|online|it|website|site|them|look|go|out|in|up|is|that|available|account|portal|page) at )"
+)
+
+WRITTEN_EMAIL = re.compile(rf"{_START}{_PART}(?:[.+'-]{_PART}){{0,8}} ?@ ?{_PART}(?:[.-]{_PART}){{1,6}}")
+_SPOKEN_EMAIL = re.compile(
+    rf"{_START}{_BEFORE_A_WEBSITE}(?:[^\W{UNSPACED}] ){{0,30}}{_PART}(?:(?: {_JOINER} |[.-]){_PART}){{0,6}}"
+    rf"(?: \d{{1,6}})? (?:{_AT}|@) {_DOMAIN}",
+    re.IGNORECASE,
+)
+_HAS_ENDING = re.compile(rf"(?:{_DOT} |\.){_ENDING}\b", re.IGNORECASE)
+# Letters and digits that alternate, or letters before a long number: no word or price looks so.
+_CODE = re.compile(
+    r"(?<![a-z\d])(?=[a-z\d]{7,40}(?![a-z\d]))(?:(?:[a-z]*\d+[a-z]+\d)|(?:[a-z]+\d+[a-z]{2})|[a-z]+\d{5})[a-z\d]*",
+    re.IGNORECASE,
+)
+_PERSON = r"(?P<secret>[^\W\d]+(?: (?-i:[A-ZÀ-Þ])[^\W\d]+){0,3})"
+_STATED: tuple[tuple[Kind, re.Pattern[str]], ...] = (
+    (
+        "NAME",
+        re.compile(
+            r"\b(?:me llamo|mi nombre es|je m['’]appelle|mon nom est|mein name ist|ich heiße|meu nome é|me chamo"
+            rf"|mi chiamo|mijn naam is|señora?|monsieur|madame|herrn?|frau|senhora?|signora?) {_PERSON}",
+            re.IGNORECASE,
+        ),
+    ),
+    ("NAME", re.compile(rf"(?:我叫|我的名字是|我姓)(?P<secret>[{HAN}]{{1,3}})")),
+)
+_BIRTH = re.compile(r"nacimiento|\bnací\b|naissance|geburt|geboren|nascimento|nascita|出生|生日", re.IGNORECASE)
+_DATE = re.compile(r"\d{1,4}[^\d\n]{1,20}?(?:\d{1,2}[^\d\n]{1,3}?)?\d{2,4}")
+
+
+def shaped_secrets(text: str) -> Iterator[Span]:
+    if "@" in text:
+        yield from (Span(*found.span(), "EMAIL") for found in WRITTEN_EMAIL.finditer(text))
+    if _HAS_ENDING.search(text):
+        yield from (Span(*found.span(), "EMAIL") for found in _SPOKEN_EMAIL.finditer(text))
+    yield from (Span(*found.span(), "ACCOUNT_NUMBER") for found in _CODE.finditer(text))
+
+
+def announced_secrets(text: str, previous: str) -> Iterator[Span]:
+    """What set phrases give away in languages that the model does not read."""
+    for kind, pattern in _STATED:
+        yield from (Span(*found.span("secret"), kind) for found in pattern.finditer(text))
+    if _BIRTH.search(text) or _BIRTH.search(previous):
+        yield from (Span(*found.span(), "BIRTH_DATE") for found in _DATE.finditer(text))

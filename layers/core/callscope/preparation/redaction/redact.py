@@ -1,0 +1,93 @@
+"""Combines the model and the rules into the spans that a call must hide."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+
+from callscope.preparation.redaction.numbers import Numbers
+from callscope.preparation.redaction.patterns import announced_secrets, shaped_secrets
+from callscope.preparation.redaction.spans import Kind, Span, merge
+from callscope.preparation.redaction.tagger import WORD, Suspect
+from callscope.results import Role
+
+# A leak costs more than a lost word.
+_MASK_ABOVE = 0.25
+_MASK_BESIDE_ONE_ABOVE = 0.05
+_TITLES = {"mr", "mrs", "ms", "miss", "dr", "doctor", "and", "the", "as", "in", "for"}
+
+
+def find_secrets(
+    texts: Sequence[str],
+    roles: Sequence[Role],
+    language: str,
+    suspects: Sequence[Suspect] | None,
+    known_names: Collection[str] = (),
+) -> list[list[Span]]:
+    """The spans to hide in each turn. `suspects` is None where the model cannot read the language."""
+    tagged: list[list[Span]] = [[] for _ in texts]
+    for suspect in _convicted(suspects or (), texts):
+        tagged[suspect.turn].append(suspect.span)
+    # Of two equally long spans the earlier names the kind: a card's checksum outranks the model,
+    # and the model outranks a guess from length.
+    certain = [list(shaped_secrets(text)) for text in texts]
+    guessed: list[list[Span]] = [[] for _ in texts]
+    numbers = Numbers(texts, roles, language)
+    for turn, span in numbers.identifiers(strict=suspects is None):
+        (certain if span.kind == "CARD_NUMBER" else guessed)[turn].append(span)
+    if suspects is None:
+        for turn, text in enumerate(texts):
+            guessed[turn] += announced_secrets(text, texts[turn - 1] if turn else "")
+    hidden = [
+        merge(text, [*certain[turn], *merge(text, tagged[turn]), *guessed[turn]]) for turn, text in enumerate(texts)
+    ]
+
+    for turn, span in list(numbers.completions(hidden)):
+        hidden[turn].append(span)
+    _hide_repeated_names(texts, hidden, suspects, known_names)
+    return hidden
+
+
+def _convicted(suspects: Sequence[Suspect], texts: Sequence[str]) -> Iterator[Suspect]:
+    """Likely words, and doubtful ones that touch them. A stretch takes the kind it mostly has."""
+    stretches: list[list[Suspect]] = []
+    for suspect in suspects:
+        if suspect.probability > _MASK_BESIDE_ONE_ABOVE:
+            last = stretches[-1][-1] if stretches else None
+            if (
+                not last
+                or last.turn != suspect.turn
+                or texts[last.turn][last.span.end : suspect.span.start].strip(" -/,")
+            ):
+                stretches.append([])
+            stretches[-1].append(suspect)
+    for stretch in stretches:
+        if likely := [suspect for suspect in stretch if suspect.probability > _MASK_ABOVE]:
+            # A name is often followed at once by a number or a date.
+            kinds: Counter[Kind] = Counter(suspect.span.kind for suspect in likely if suspect.span.kind != "NAME")
+            usual: Kind = kinds.most_common(1)[0][0] if kinds else "NAME"
+            for suspect in stretch:
+                is_name = suspect.span.kind == "NAME"
+                yield suspect if is_name else suspect._replace(span=suspect.span._replace(kind=usual))
+
+
+def _hide_repeated_names(
+    texts: Sequence[str], hidden: list[list[Span]], suspects: Sequence[Suspect] | None, known_names: Collection[str]
+) -> None:
+    """A name found once is hidden everywhere, unless the model is sure it is the everyday word: "bill"."""
+    names = {
+        word.lower()
+        for text, spans in zip(texts, hidden, strict=True)
+        for span in spans
+        if span.kind == "NAME"
+        for word in WORD.findall(text[span.start : span.end])
+        if len(word) > 2
+    } - _TITLES | set(known_names)
+    if not names:
+        return
+    doubted = {(suspect.turn, suspect.span.start) for suspect in suspects or ()}
+    for turn, text in enumerate(texts):
+        hidden[turn] += [
+            Span(*word.span(), "NAME")
+            for word in WORD.finditer(text)
+            if word[0].lower() in names
+            and (suspects is None or (turn, word.start()) in doubted or (word[0].istitle() and word.start() > 0))
+        ]
