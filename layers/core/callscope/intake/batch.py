@@ -1,0 +1,71 @@
+"""Analyses local files on every core, in order and in flat memory."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from functools import cache
+from itertools import chain, groupby, islice
+from multiprocessing import get_context
+
+from callscope.intake.ledger import Ledger, Recorded
+from callscope.intake.outcomes import blank_outcome, record_file
+from callscope.intake.reading import read_file
+from callscope.intake.sources import SourceFile
+from callscope.intake.submissions import Submission, submit
+from callscope.pipeline import Pipeline
+from callscope.readers.entries import Reading
+from callscope.readers.files import holds_contact_records
+from callscope.results import NotAnalyzed
+from callscope.settings import Settings
+from callscope.stores.store import Store
+
+_Task = tuple[SourceFile, str | None, Reading | NotAnalyzed]
+
+_TASKS_PER_TRIP = 4
+# Fewer calls than this are done before other processes would have started.
+_WORTH_PROCESSES = 40
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def analyze_files(
+    files: Sequence[SourceFile], pipeline: Pipeline, store: Store, workers: int, on_file_done: Callable[[], None]
+) -> Iterator[Recorded | NotAnalyzed]:
+    settings, ledger = pipeline.settings, Ledger(store, pipeline.score)
+    # Facts first, so that the results printed in this run already carry them.
+    ordered = sorted(files, key=lambda file: not holds_contact_records(file.path))
+    tasks = ((file, place, reading) for file in ordered for place, reading in read_file(file, settings))
+    first = list(islice(tasks, _WORTH_PROCESSES))
+    if workers > 1 and len(first) == _WORTH_PROCESSES:
+        done = _in_parallel(chain(first, tasks), settings, workers)
+    else:
+        done = ((task[0], submit(*task, pipeline)) for task in chain(first, tasks))
+    for file, group in groupby(done, key=lambda pair: pair[0]):
+        yield from record_file((submission for _, submission in group), blank_outcome(file, settings), ledger, store)
+        on_file_done()
+
+
+def _in_parallel(tasks: Iterator[_Task], settings: Settings, workers: int) -> Iterator[tuple[SourceFile, Submission]]:
+    # `Executor.map` would read every task before giving the first result.
+    pending: deque[Future[list[tuple[SourceFile, Submission]]]] = deque()
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    try:
+        while trip := list(islice(tasks, _TASKS_PER_TRIP)):
+            pending.append(pool.submit(_work, trip, settings))
+            if len(pending) > 3 * workers:
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_pipeline_for = cache(Pipeline)
+
+
+def _work(tasks: Iterable[_Task], settings: Settings) -> list[tuple[SourceFile, Submission]]:
+    return [(task[0], submit(*task, _pipeline_for(settings))) for task in tasks]

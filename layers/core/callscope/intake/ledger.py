@@ -1,0 +1,117 @@
+"""Keeps one right result per call, whatever arrives and in whatever order."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from callscope.facts import fill_gaps
+from callscope.intake.naming import join_name
+from callscope.intake.records import IdOrigin, StoredCall, StoredFacts
+from callscope.intake.sources import fingerprint
+from callscope.results import Result, SafeFacts
+from callscope.stores.store import Store
+from callscope.text import unmasked_words
+
+# How much of their wording two files with one id must share to be one call. A platform's id
+# settles it alone; a typed id such as "1" is no evidence at all.
+_SHARED_WORDING: dict[IdOrigin, float] = {"platform": 0.0, "location": 0.6, "declared": 0.9}
+
+
+class Recorded(NamedTuple):
+    result: Result
+    is_copy: bool
+    """Another file, or another line, already gave this call."""
+
+
+class Ledger:
+    def __init__(self, store: Store, rescore: Callable[[Result], Result]) -> None:
+        self._store = store
+        self._rescore = rescore
+
+    def record_call(self, call: StoredCall) -> Recorded:
+        """Store the call unless a better copy is held. Returns it under the id it was given."""
+        while True:
+            call_id, held = self._find_slot(call)
+            offered = call.model_copy(update={"result": call.result.model_copy(update={"id": call_id})})
+            facts = self._facts_for(call_id)
+            kept = self._with_facts(self._revised(*_better(offered, held)), facts)
+            if self._write(kept, held):
+                break
+        # A record that was written meanwhile could not yet see this call.
+        if self._facts_for(call_id) != facts:
+            self._refresh(call_id)
+        shown = kept if kept.origin == offered.origin else self._with_facts(offered, facts)
+        return Recorded(shown.result, is_copy=held is not None and not _is_resave(offered, held))
+
+    def record_facts(self, facts: StoredFacts) -> None:
+        self._store.put_facts(facts)
+        for call_id in {facts.name, *self._store.ids_named(facts.name)}:
+            self._refresh(call_id)
+
+    def _find_slot(self, call: StoredCall) -> tuple[str, StoredCall | None]:
+        """The call's own id or, where a different call has that, one marked with its file."""
+        own, origin = call.result.id, call.origin
+        marks = (fingerprint(own, origin.file), fingerprint(own, origin.file, origin.place))
+        for call_id in (own, *(f"{join_name(own)}~{mark[:10]}" for mark in marks)):
+            held = self._store.get_call(call_id)
+            if held is None or _is_resave(call, held) or _is_same_conversation(call, held):
+                break
+        return call_id, held
+
+    def _refresh(self, call_id: str) -> None:
+        while held := self._store.get_call(call_id):
+            if self._write(self._with_facts(held, self._facts_for(call_id)), held):
+                return
+
+    def _write(self, call: StoredCall, held: StoredCall | None) -> bool:
+        if held and (call.result, call.origin) == (held.result, held.origin):
+            return True
+        return self._store.put_call(call.model_copy(update={"revision": held.revision + 1 if held else 1}))
+
+    def _facts_for(self, call_id: str) -> list[StoredFacts]:
+        return [facts for name in sorted({call_id, join_name(call_id)}) for facts in self._store.facts_named(name)]
+
+    def _with_facts(self, call: StoredCall, records: list[StoredFacts]) -> StoredCall:
+        """Later records win, and above all one from the call's own folder: names can repeat."""
+        result = call.result
+        for record in sorted(records, key=lambda one: (one.folder == call.origin.folder, one.updated_at, one.sender)):
+            known = {name: value for name, value in record.facts if value is not None}
+            result = result.model_copy(
+                update=known | ({"started_at_is_arrival": False} if "started_at" in known else {})
+            )
+        return self._revised(call, result)
+
+    def _revised(self, call: StoredCall, result: Result) -> StoredCall:
+        # The direction is the one fact that a model reads.
+        is_stale = result.direction != call.result.direction
+        return call.model_copy(update={"result": self._rescore(result) if is_stale else result})
+
+
+def _is_resave(call: StoredCall, held: StoredCall) -> bool:
+    new, old = call.origin, held.origin
+    return new.file == old.file and (new.version != old.version or new.place == old.place)
+
+
+def _is_same_conversation(call: StoredCall, held: StoredCall) -> bool:
+    needed = min(_SHARED_WORDING[one.origin.id_origin] for one in (call, held))
+    first, second = ({word for turn in one.result.turns for word in unmasked_words(turn.text)} for one in (call, held))
+    starts = {one.result.started_at for one in (call, held) if not one.result.started_at_is_arrival}
+    if len(starts) > 1 and needed == _SHARED_WORDING["declared"]:
+        return False
+    return len(first & second) >= needed * max(len(first), len(second))
+
+
+def _better(call: StoredCall, held: StoredCall | None) -> tuple[StoredCall, Result]:
+    """The copy to keep, and its result with what only the other copy knew."""
+    if held is None or call.origin.file == held.origin.file:
+        newest = held if held and held.origin.version > call.origin.version else call
+        return newest, newest.result
+    loser, winner = sorted((call, held), key=lambda one: (one.origin.quality, one.origin.arrived_at, one.origin.file))
+    facts = fill_gaps(_stated_facts(winner.result), _stated_facts(loser.result))
+    arrived_at = min(filter(None, (winner.result.started_at, loser.result.started_at)), default=None)
+    update = dict(facts) | {"started_at": facts.started_at or arrived_at, "started_at_is_arrival": not facts.started_at}
+    return winner, winner.result.model_copy(update=update)
+
+
+def _stated_facts(result: Result) -> SafeFacts:
+    facts = {name: getattr(result, name) for name in SafeFacts.model_fields}
+    return SafeFacts(**facts | ({"started_at": None} if result.started_at_is_arrival else {}))

@@ -1,0 +1,68 @@
+"""What the stores hold. A change to these shapes needs a new `FORMAT_VERSION` and a migration."""
+
+from datetime import datetime
+from typing import Literal
+
+from callscope.results import Output, Result, SafeFacts
+
+FORMAT_VERSION = 1
+
+IdOrigin = Literal["platform", "location", "declared"]
+
+
+class Origin(Output):
+    """Which file a result came from, for choosing between copies."""
+
+    file: str
+    folder: str
+    place: str | None
+    version: str
+    arrived_at: datetime
+    id_origin: IdOrigin
+    quality: tuple[int, ...]
+
+
+class StoredCall(Output):
+    result: Result
+    origin: Origin
+    revision: int = 0
+    """Counts writes, so that two writers cannot undo each other."""
+
+
+class StoredFacts(Output):
+    """A contact record, kept under the name of the call that it describes."""
+
+    name: str
+    sender: str
+    """A sender's record replaces its own earlier one, and no other's."""
+    folder: str
+    version: str
+    updated_at: datetime
+    facts: SafeFacts
+
+    @property
+    def precedence(self) -> str:
+        return self.version
+
+
+class FileOutcome(Output):
+    """What became of a file, or of one piece of a large one."""
+
+    file: str
+    source: str
+    version: str
+    arrived_at: datetime
+    piece: int = 0
+    pieces: int = 1
+    analyzed: int = 0
+    contact_records: int = 0
+    skipped: int = 0
+    rejected: int = 0
+    state: Literal["queued", "failed", "done"] = "done"
+    """`failed` when something other than the file was at fault, so that it is worth trying again."""
+    reasons: list[str] = []
+
+    @property
+    def precedence(self) -> str:
+        """A repeated event that is queued or fails must not hide that this version was done."""
+        return f"{self.version}.{int(self.state == 'done')}"

@@ -1,0 +1,109 @@
+"""The store on a laptop: one SQLite file."""
+
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from callscope.errors import StoreError
+from callscope.intake.naming import join_name
+from callscope.intake.records import FORMAT_VERSION, FileOutcome, StoredCall, StoredFacts
+from callscope.results import Result
+from callscope.stores.store import check_format
+
+DATABASE_FILE = "callscope.db"
+
+_NEWEST_KEPT = "key TEXT, part TEXT, precedence TEXT, record TEXT, PRIMARY KEY (key, part)"
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS calls (id TEXT PRIMARY KEY, name TEXT, revision INTEGER, record TEXT)",
+    "CREATE INDEX IF NOT EXISTS calls_by_name ON calls (name) WHERE name IS NOT NULL",
+    f"CREATE TABLE IF NOT EXISTS facts ({_NEWEST_KEPT})",
+    f"CREATE TABLE IF NOT EXISTS files ({_NEWEST_KEPT})",
+    "CREATE TABLE IF NOT EXISTS secrets (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+
+
+class LocalStore:
+    def __init__(self, folder: str | Path, *, create: bool = True) -> None:
+        folder = Path(folder)
+        self._path = folder / DATABASE_FILE
+        if not create and not self._path.exists():
+            raise StoreError(f"there is no store in {folder}; run `callscope analyze` first, or name one with --store")
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self._path.exists():
+                self._path.touch(mode=0o600)
+            self._database = sqlite3.connect(self._path, timeout=60, isolation_level=None)
+        except (OSError, sqlite3.Error) as error:
+            raise StoreError(f"cannot open the store in {folder}: {error}") from None
+        ((version,),) = self._run("PRAGMA user_version")
+        check_format(version, str(self._path))
+        if version == 0:
+            for statement in ("PRAGMA journal_mode = WAL", *_SCHEMA):
+                self._run(statement)
+        self._run("PRAGMA synchronous = NORMAL")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._database.close()
+
+    @property
+    def own_files(self) -> list[Path]:
+        return [self._path.with_name(DATABASE_FILE + ending) for ending in ("", "-wal", "-shm")]
+
+    def customer_key(self) -> str:
+        """This store's own secret for hashing customer identifiers, made on first use."""
+        self._run("INSERT OR IGNORE INTO secrets VALUES ('customer_key', ?)", secrets.token_hex(32))
+        ((key,),) = self._run("SELECT value FROM secrets WHERE name = 'customer_key'")
+        return str(key)
+
+    def results(self) -> Iterator[Result]:
+        for (record,) in self._run("SELECT record FROM calls ORDER BY id"):
+            yield StoredCall.model_validate_json(record).result
+
+    def get_call(self, call_id: str) -> StoredCall | None:
+        rows = self._run("SELECT record FROM calls WHERE id = ?", call_id).fetchall()
+        return StoredCall.model_validate_json(rows[0][0]) if rows else None
+
+    def put_call(self, call: StoredCall) -> bool:
+        call_id = call.result.id
+        written = self._run(
+            "INSERT INTO calls VALUES (?, nullif(?, ?), ?, ?) ON CONFLICT (id) DO UPDATE"
+            " SET revision = excluded.revision, record = excluded.record WHERE revision = excluded.revision - 1",
+            *(call_id, join_name(call_id), call_id, call.revision, call.model_dump_json()),
+        )
+        return written.rowcount == 1
+
+    def ids_named(self, name: str) -> list[str]:
+        return [call_id for (call_id,) in self._run("SELECT id FROM calls WHERE name = ? ORDER BY id", name)]
+
+    def facts_named(self, name: str) -> list[StoredFacts]:
+        rows = self._run("SELECT record FROM facts WHERE key = ? ORDER BY part", name)
+        return [StoredFacts.model_validate_json(record) for (record,) in rows]
+
+    def put_facts(self, facts: StoredFacts) -> None:
+        self._put_newest("facts", facts.name, facts.sender, facts)
+
+    def put_outcome(self, outcome: FileOutcome) -> None:
+        self._put_newest("files", outcome.file, str(outcome.piece), outcome)
+
+    def outcomes(self) -> list[FileOutcome]:
+        return [FileOutcome.model_validate_json(record) for (record,) in self._run("SELECT record FROM files")]
+
+    def _put_newest(self, table: str, key: str, part: str, record: StoredFacts | FileOutcome) -> None:
+        self._run(
+            f"INSERT INTO {table} VALUES (?, ?, ?, ?) ON CONFLICT (key, part) DO UPDATE"
+            " SET precedence = excluded.precedence, record = excluded.record"
+            " WHERE precedence <= excluded.precedence",
+            *(key, part, record.precedence, record.model_dump_json()),
+        )
+
+    def _run(self, statement: str, *values: Any) -> sqlite3.Cursor:
+        try:
+            return self._database.execute(statement, values)
+        except sqlite3.Error as error:
+            raise StoreError(f"the store {self._path} failed: {error}") from None
