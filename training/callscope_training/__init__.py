@@ -1,0 +1,1 @@
+"""Trains the models that `callscope` runs. Needs the `train` extra."""

@@ -1,0 +1,68 @@
+"""Torch modules to the ONNX files that the library loads."""
+
+import logging
+import tempfile
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from onnxruntime.quantization import quantize_dynamic
+from torch import Tensor, nn
+
+from callscope.models.manifest import ENCODER_FILE, TOKENIZER_FILE, HeadManifest, Manifest, digest
+from callscope_training.heads.base import Head
+from callscope_training.network import TurnEncoder
+
+
+def export(encoder: TurnEncoder, heads: Sequence[Head], folder: Path, data: dict[str, int]) -> Manifest:
+    encoder.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+    with tempfile.TemporaryDirectory() as scratch:
+        full_precision = Path(scratch, ENCODER_FILE)
+        _to_onnx(encoder, {"ids": torch.ones(1, 7, dtype=torch.long)}, ["states"], full_precision)
+        _quantize(full_precision, folder / ENCODER_FILE)
+    for head in heads:
+        _to_onnx(head, head.sample_inputs(5), head.output_names, folder / f"{head.name}.onnx")
+
+    names = [ENCODER_FILE, TOKENIZER_FILE, *(f"{head.name}.onnx" for head in heads)]
+    files = {name: digest(folder / name) for name in names}
+    manifest = Manifest(
+        base_encoder=encoder.origin,
+        languages=["en"],
+        data=data,
+        files=files,
+        heads={
+            head.name: HeadManifest(
+                encoder=files[ENCODER_FILE], inputs=list(head.sample_inputs(1)), outputs=list(head.classes)
+            )
+            for head in heads
+        },
+    )
+    manifest.write(folder)
+    return manifest
+
+
+def _to_onnx(module: nn.Module, inputs: dict[str, Tensor], outputs: Sequence[str], path: Path) -> None:
+    axes = {name: {int(name in ("ids", "states")): f"{name}_length"} for name in (*inputs, *outputs)}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # The tracing exporter, because the newer one fixes a GRU's length.
+        torch.onnx.export(
+            module.eval(),
+            tuple(inputs.values()),
+            path,
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes={name: axis for name, axis in axes.items() if not name.endswith("state")},
+            opset_version=20,
+            dynamo=False,
+        )
+
+
+def _quantize(source: Path, target: Path) -> None:
+    logging.disable(logging.WARNING)  # The quantiser offers advice through the root logger.
+    try:
+        # Seven-bit weights: with eight, the products overflow on CPUs without VNNI.
+        quantize_dynamic(source, target, per_channel=True, reduce_range=True)
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,16 @@
+"""Everything that shapes a training run."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    encoder: str = "minilm"
+    epochs: int = 6
+    calls_per_batch: int = 8
+    learning_rate: float = 1.5e-4
+    head_learning_rate: float = 1e-3
+    weight_decay: float = 0.01
+    warm_up: float = 0.08
+    """The share of the run over which the rate rises; it then falls to zero."""
+    seed: int = 0

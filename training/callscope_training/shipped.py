@@ -1,0 +1,104 @@
+"""The recipe for the models in the package."""
+
+import json
+import random
+import tempfile
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from callscope.analyses.key_sentences.extract import TEXT_ONLY
+from callscope.analyses.key_sentences.features import WITHOUT_MODEL
+from callscope.analyses.purpose.selection import Thresholds
+from callscope.models.bundle import load_folder
+from callscope.models.manifest import Manifest
+from callscope.pipeline import Pipeline
+from callscope.settings import Settings
+from callscope_training.card import write_card
+from callscope_training.corpus import Corpus, load_corpus
+from callscope_training.evaluate import purpose_figures
+from callscope_training.hyperparameters import Hyperparameters
+from callscope_training.ranking_weights import RankedCall, agreement, describe_call, fit_weights
+from callscope_training.thresholds import score_call
+from callscope_training.train import prepared_calls, train
+
+SETTINGS = Hyperparameters(epochs=11, learning_rate=2e-4)
+
+
+class Recipe:
+    """`corpora` holds the public and `spoken` sets; `data` holds this project's own calls and labels."""
+
+    def __init__(self, corpora: Path, data: Path) -> None:
+        self._corpora, self._data = corpora, data
+        self._labels: dict[str, dict[str, Any]] = defaultdict(dict)
+        for labels in map(json.loads, (data / "labels.jsonl").read_text().splitlines()):
+            self._labels[labels.pop("id")] |= labels
+
+    def train(self, folder: Path) -> None:
+        manifest = train(
+            [self._load("spoken/train"), *self._others()], self._dev("spoken/dev"), SETTINGS, folder, all_heads=True
+        )
+        self.fit_ranking(manifest, folder)
+        write_card(manifest, SETTINGS, folder)
+
+    def fit_ranking(self, manifest: Manifest, folder: Path) -> None:
+        """Fitted on calls that the salience head has not seen, or it would be trusted too far."""
+        pipeline = Pipeline(Settings(model=folder))
+        described: dict[str, list[RankedCall]] = {}
+        for name in ("tweetsumm/train", "spoken/dev", "written/dev", "tweetsumm/dev"):
+            described[name] = []
+            for call, prepared in prepared_calls(self._load(name)):
+                selector = pipeline.purpose_selector(call.direction)
+                for turn in prepared.turns:
+                    selector.add(turn)
+                if call.labels.key_turns and all(call.labels.key_turns):
+                    salience = pipeline.models["salience"]
+                    described[name].append(
+                        describe_call(prepared.turns, selector.purpose, call.labels.key_turns, salience)
+                    )
+        calls = [call for name, some in described.items() if name != "tweetsumm/dev" for call in some]
+        weights, text_only = fit_weights(calls, list(calls[0].features)), fit_weights(calls, WITHOUT_MODEL)
+        entry = manifest.heads["salience"]
+        entry.settings = weights | {TEXT_ONLY + name: weight for name, weight in text_only.items()}
+        entry.metrics = {
+            f"{name}: key sentence f1": round(agreement(some, weights), 3)
+            for name, some in described.items()
+            if name.endswith("dev")
+        }
+        manifest.write(folder)
+
+    def cross_validate(self, folds: int, epochs: int) -> dict[str, float]:
+        """Purpose figures over all of `spoken` train and dev, each call scored by a model that never saw it."""
+        calls = [*self._load("spoken/train").calls, *self._load("spoken/dev").calls]
+        random.Random(0).shuffle(calls)
+        calls.sort(key=lambda call: bool(call.labels.purpose_turns))
+        right, found = [], []
+        for fold in range(folds):
+            rest = Corpus("spoken", [call for at, call in enumerate(calls) if at % folds != fold])
+            with tempfile.TemporaryDirectory() as folder:
+                train([rest, *self._others()], self._dev(), replace(SETTINGS, epochs=epochs), Path(folder))
+                head = load_folder(Path(folder))["purpose"]
+            for call, prepared in prepared_calls(Corpus("fold", calls[fold::folds])):
+                scored = score_call(prepared.turns, call.direction, call.labels.purpose_turns or [], head)
+                right.append(scored.right)
+                found.append(scored.choose(Thresholds(**head.manifest.settings)))
+        return purpose_figures(right, found)
+
+    def _others(self) -> list[Corpus]:
+        chats = self._load("abcd/train")
+        return [
+            self._load("written/train"),
+            replace(chats, calls=[c for c in chats.calls if c.labels.purpose_turns is not None], calls_per_epoch=200),
+            self._load("multidogo/train", most=3000, per_epoch=350),
+            self._load("star/train", most=800, per_epoch=80),
+        ]
+
+    def _dev(self, *more: str) -> list[Corpus]:
+        return [self._load(name, most=500) for name in (*more, "written/dev", "abcd/dev", "multidogo/dev")]
+
+    def _load(self, name: str, most: int | None = None, per_epoch: int | None = None) -> Corpus:
+        corpus, split = name.split("/")
+        path = self._data / f"{split}.jsonl" if corpus == "written" else self._corpora / f"{name}.jsonl.gz"
+        calls = load_corpus(path, self._labels).calls
+        return Corpus(name, random.Random(0).sample(calls, most) if most and most < len(calls) else calls, per_epoch)
