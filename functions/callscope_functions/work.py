@@ -1,0 +1,45 @@
+"""The message that asks for an object, or a piece of one, to be analysed."""
+
+import json
+from datetime import datetime
+from typing import Self
+
+from pydantic import BaseModel
+
+from callscope.intake.sources import as_version
+
+
+class Piece(BaseModel):
+    number: int
+    of: int
+    start: int
+    stop: int | None
+    etag: str
+    """Pieces were measured on this content, and mean nothing for another."""
+
+
+class Work(BaseModel):
+    bucket: str
+    key: str
+    version: str
+    arrived_at: datetime
+    is_large: bool = False
+    piece: Piece | None = None
+
+    @classmethod
+    def from_message(cls, body: str) -> Self:
+        """From S3's EventBridge event, whose keys are not URL-encoded, or from a function's own message."""
+        message = json.loads(body)
+        if "detail" not in message:
+            return cls.model_validate(message)
+        created = message["detail"]["object"]
+        return cls(
+            bucket=message["detail"]["bucket"]["name"],
+            key=created["key"],
+            version=as_version(int(created.get("sequencer") or "0", 16)),
+            arrived_at=message["time"],
+        )
+
+    @property
+    def uri(self) -> str:
+        return f"s3://{self.bucket}/{self.key}"

@@ -1,0 +1,1 @@
+"""The CDK app. Needs the `infra` extra."""

@@ -1,0 +1,40 @@
+"""A deployment's settings, from the context in `cdk.json` or `cdk deploy -c name=value`."""
+
+from typing import Self
+
+from constructs import Node
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from callscope.errors import CallscopeError, describe
+from callscope.settings import Settings, checked_settings
+
+_ANALYSIS = ("time_zone", "date_order", "key_pattern", "model")
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    stack_name: str = Field(default="Callscope", pattern=r"^[A-Za-z][A-Za-z0-9-]*$")
+    inbox_bucket: str | None = Field(default=None, pattern=r"^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$")
+    inbox_prefix: str = Field(default="", pattern=r"^([^/*][^*]*)?$")
+    inbox_key_arn: str | None = Field(default=None, pattern=r"^arn:[\w-]+:kms:.+:key/")
+    max_concurrency: int = Field(default=6, ge=2, le=1000)
+    analysis: Settings = Settings()
+
+    @model_validator(mode="after")
+    def _key_needs_bucket(self) -> Self:
+        if self.inbox_key_arn and not self.inbox_bucket:
+            raise ValueError("inbox_key_arn is the key of an existing bucket; set inbox_bucket too")
+        return self
+
+    @classmethod
+    def from_context(cls, node: Node) -> Self:
+        def given(names: tuple[str, ...]) -> dict[str, object]:
+            return {name: value for name in names if (value := node.try_get_context(name)) not in (None, "")}
+
+        try:
+            return cls.model_validate(
+                given(tuple(cls.model_fields)) | {"analysis": checked_settings(**given(_ANALYSIS))}
+            )
+        except ValidationError as error:
+            raise CallscopeError(describe(error)) from None

@@ -1,0 +1,28 @@
+"""cdk-nag exemptions, each with its reason."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from aws_cdk import Acknowledgment, Stack, Validations
+from aws_cdk.aws_iam import PolicyStatement, Role
+from constructs import IConstruct
+
+
+def exempt(construct: IConstruct, rule: str, reason: str) -> None:
+    Validations.of(construct).acknowledge(Acknowledgment(id=f"AwsSolutions-{rule}", reason=reason))
+
+
+def exempt_object_wildcards(role: Role, statements: Iterable[PolicyStatement]) -> None:
+    for resource in (resource for statement in statements for resource in statement.resources):
+        if resource.endswith("*"):
+            name = _as_nag_writes(Stack.of(role).resolve(resource))
+            exempt(role, f"IAM5[Resource::{name}]", "Object keys are not known in advance; only this prefix is open.")
+
+
+def _as_nag_writes(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    ((function, arguments),) = value.items()
+    if function == "Fn::Join":
+        return "".join(map(_as_nag_writes, arguments[1]))
+    return f"<{arguments if function == 'Ref' else '.'.join(arguments)}>"

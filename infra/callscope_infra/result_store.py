@@ -1,0 +1,45 @@
+"""What the deployment keeps: results, redacted transcripts, file outcomes and the hashing key."""
+
+from aws_cdk import RemovalPolicy
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_s3 as s3
+from aws_cdk import aws_secretsmanager as secretsmanager
+from constructs import Construct
+
+from callscope_infra.exemptions import exempt
+from callscope_infra.storage import kept_bucket, kept_table
+
+
+class ResultStore(Construct):
+    def __init__(self, scope: Construct, name: str, *, access_logs: s3.IBucket) -> None:
+        super().__init__(scope, name)
+        self.results = kept_table(self, "Results", "id")
+        self.intake = kept_table(self, "Intake", "pk", "sk")
+        self.transcripts = kept_bucket(self, "Transcripts", access_logs=access_logs)
+        self.customer_key = secretsmanager.Secret(
+            self,
+            "CustomerKey",
+            description="Callscope hashes customer identifiers with this key.",
+            generate_secret_string=secretsmanager.SecretStringGenerator(exclude_punctuation=True, password_length=64),
+            removal_policy=RemovalPolicy.RETAIN,
+        )
+        exempt(self.customer_key, "SMG4", "A new key would give returning customers new hashes.")
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {
+            "RESULTS_TABLE": self.results.table_name,
+            "INTAKE_TABLE": self.intake.table_name,
+            "TRANSCRIPTS_BUCKET": self.transcripts.bucket_name,
+            "CUSTOMER_KEY_SECRET": self.customer_key.secret_arn,
+        }
+
+    def write_statements(self) -> list[iam.PolicyStatement]:
+        grants = {
+            self.results.table_arn: ["dynamodb:GetItem", "dynamodb:PutItem"],
+            self.intake.table_arn: ["dynamodb:Query", "dynamodb:PutItem"],
+            self.transcripts.arn_for_objects("transcripts/*"): ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"],
+            self.transcripts.bucket_arn: ["s3:ListBucket"],
+            self.customer_key.secret_arn: ["secretsmanager:GetSecretValue"],
+        }
+        return [iam.PolicyStatement(actions=actions, resources=[arn]) for arn, actions in grants.items()]

@@ -1,0 +1,132 @@
+"""The synthesized stack with the real layer, on MiniStack with IAM enforced. `make test` installs it."""
+
+import gzip
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+from contextlib import suppress
+
+import boto3
+import pytest
+
+from callscope import analyze
+from tests.support import BILLING, DELIVERY, ROOT, json_lines, native
+
+EMULATOR = ROOT / "build/emulator/bin"
+CDK = ROOT / "node_modules/.bin/cdk"
+ACCOUNT = "123456789012"
+pytestmark = pytest.mark.skipif(
+    not (EMULATOR.exists() and CDK.exists()), reason="run `make test` to install the emulator"
+)
+
+
+def eventually(look, seconds=120):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(ConnectionError):
+            if found := look():
+                return found
+        time.sleep(0.3)
+    pytest.fail("the emulator did not get there in time")
+
+
+@pytest.fixture(scope="module")
+def emulator(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("emulator")
+    key, certificate = str(folder / "key"), str(folder / "certificate")
+    request = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with pytest.MonkeyPatch.context() as patch, (folder / "log").open("w") as log:
+        for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
+            patch.setenv(name, f"https://127.0.0.1:{port}")
+        for name in ("AWS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"):
+            patch.setenv(name, certificate)
+        patch.setattr(boto3, "DEFAULT_SESSION", None)
+        settings = {
+            "AUTH": "true",
+            "USE_SSL": "1",
+            "MINISTACK_SSL_CERT": certificate,
+            "MINISTACK_SSL_KEY": key,
+            "BIND_HOST": "127.0.0.1",
+            "MINISTACK_HOST": "127.0.0.1",
+            "GATEWAY_PORT": str(port),
+            "MINISTACK_ACCOUNT_ID": ACCOUNT,
+            "SFTP_ENABLED": "0",
+            "IOT_MTLS_ENABLED": "0",
+            "TMPDIR": str(folder),
+            "PATH": f"{EMULATOR}{os.pathsep}{os.environ['PATH']}",
+        }
+        process = subprocess.Popen(
+            [EMULATOR / "ministack"],
+            env=os.environ | settings,
+            cwd=folder,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        try:
+            eventually(lambda: socket.create_connection(("127.0.0.1", port)).close() is None)
+            yield folder
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def outputs(emulator, assembly):
+    for command in (
+        f"bootstrap aws://{ACCOUNT}/us-east-1",
+        "deploy --require-approval never --outputs-file outputs.json",
+    ):
+        subprocess.run(
+            [CDK, *command.split(), "--app", assembly, "--no-notices"], cwd=emulator, check=True, timeout=300
+        )
+    return json.loads((emulator / "outputs.json").read_text())["Callscope"]
+
+
+def upload(outputs, key, body):
+    boto3.client("s3").put_object(Bucket=outputs["InboxBucket"], Key=key, Body=body)
+
+
+def test_an_uploaded_transcript_gives_the_laptops_result_in_dynamodb(outputs, cli):
+    document = native(BILLING, id="c-1", started_at="2026-03-02T14:05:00Z")
+    upload(outputs, "calls/c 1.json", json.dumps(document))
+    table = boto3.resource("dynamodb").Table(outputs["ResultsTable"])
+    item = eventually(lambda: table.get_item(Key={"id": "c-1"}).get("Item"))
+    assert item["purpose"]["text"] == "i was charged twice for my phone bill this month"
+    (shown,) = cli("show", "c-1", "--stack", "Callscope", "--json").lines
+    assert shown == analyze(document).model_dump(mode="json") | {
+        "source": f"s3://{outputs['InboxBucket']}/calls/c 1.json"
+    }
+
+
+def test_every_file_gets_an_outcome_and_a_large_one_is_finished_in_pieces(outputs, cli):
+    chinese = native([("customer", "我这个月的宽带费用被重复扣了两次，我想申请退款。")])
+    files = {
+        "all/bad.json": "{",
+        "all/calls.jsonl.gz": gzip.compress(json_lines(*(native(DELIVERY, id=n) for n in range(120))).encode()),
+        "all/chinese.json": json.dumps(chinese),
+        "all/recording.wav": "RIFF",
+        "all/typed.txt": "\n".join(f"{role}: {text}" for role, text in BILLING).encode("utf-16"),
+    }
+    for key, body in files.items():
+        upload(outputs, key, body)
+
+    def finished():
+        lines = [line for line in cli("status", "--stack", "Callscope", "--json").lines if "/all/" in line["source"]]
+        return len(lines) == len(files) and all(line["status"] != "in_progress" for line in lines) and lines
+
+    assert [(line["status"], line["analyzed"]) for line in eventually(finished)] == [
+        ("rejected", 0),
+        ("analyzed", 120),
+        ("analyzed", 1),
+        ("skipped", 0),
+        ("analyzed", 1),
+    ]
