@@ -50,25 +50,26 @@ synth-app: $(STAMPS)/infra
 	$(BIN)/python -m callscope_infra.app
 
 $(BIN)/uv:
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet uv
+	@echo "Setting up .venv" >&2
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet uv
 
 $(STAMPS)/base: uv.lock | $(BIN)/uv
-	$(call install)
+	@$(call install)
 	@mkdir -p $(@D) && touch $@
 
 $(STAMPS)/infra: uv.lock | $(BIN)/uv
-	$(call install,--extra aws --extra infra)
+	@$(call install,--extra aws --extra infra)
 	@mkdir -p $(@D) && touch $@
 
 # torch goes through pip, which honours a local or CPU-only index where one is configured.
 $(STAMPS)/dev: uv.lock | $(BIN)/uv
 	$(BIN)/pip install --quiet torch==2.13.0
-	$(call install,--all-extras --group dev)
+	@$(call install,--all-extras --group dev)
 	@mkdir -p $(@D) && touch $@
 
 $(STAMPS)/bench: $(STAMPS)/dev
-	$(call install,--group bench)
+	@$(call install,--group bench)
 	@touch $@
 
 node_modules/.package-lock.json: package-lock.json

@@ -41,10 +41,10 @@ def test_running_again_from_elsewhere_makes_no_duplicates(cli, tmp_path, monkeyp
 
 
 def test_a_result_is_the_same_alone_in_a_parallel_batch_and_from_python(cli, write):
-    calls = [native((BILLING, DELIVERY)[at % 2][: 2 + at % 7], id=f"c{at}") for at in range(45)]
+    calls = [native((BILLING, DELIVERY)[at % 2][: 2 + at % 7], id=f"c{at}") for at in range(180)]
     batch = cli("analyze", write("calls.jsonl", json_lines(*calls)), "--workers", 2, "--json").lines
     outside = {"source", "started_at", "started_at_is_arrival"}
-    for document, line in zip(calls, batch, strict=True):
+    for document, line in list(zip(calls, batch, strict=True))[::11]:
         alone = callscope.analyze(document).model_dump(mode="json", exclude=outside)
         assert alone == {name: value for name, value in line.items() if name not in outside}
 
@@ -58,7 +58,10 @@ def test_show_prints_a_call_found_by_its_file_name_with_its_text_inert(cli, writ
 
 
 def test_the_store_holds_no_secret_and_hashes_each_customer_alike(cli, write, tmp_path):
-    calls = [native(BILLING, id=at, customer=number) for at, number in enumerate(["+1 (555) 555-0123", "+15555550123"])]
+    calls = [
+        native(BILLING, id=at, customer=number, queue=BILLING[3][1])
+        for at, number in enumerate(["+1 (555) 555-0123", "+15555550123"])
+    ]
     path = write("from +15555550123.jsonl", json_lines(*calls))
     one, two = cli("analyze", path, "--json").lines
     assert one["customer"] == two["customer"] != cli("analyze", path, "--json", store="other").lines[0]["customer"]

@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 
 # Ten objects share an invocation, so anything bigger goes to the queue for large files.
 SMALL_BYTES = 2 * limits.MIB
-_MESSAGES_PER_SEND = 10
 
 
 def cause_of(error: Exception) -> str:
@@ -106,12 +105,8 @@ class Inbox:
 
     def _pass_on(self, works: list[Work], outcome: FileOutcome) -> Counter[str]:
         self._store.put_outcome(outcome.model_copy(update={"state": "queued"}))
-        bodies = [work.model_copy(update={"is_large": True}).model_dump_json() for work in works]
-        for first in range(0, len(bodies), _MESSAGES_PER_SEND):
-            batch = enumerate(bodies[first : first + _MESSAGES_PER_SEND])
-            answer = self._large_files.send_messages(Entries=[{"Id": str(n), "MessageBody": body} for n, body in batch])
-            if answer.get("Failed"):
-                raise ConnectionError("SQS refused part of a batch")
+        for work in works:
+            self._large_files.send_message(MessageBody=work.model_copy(update={"is_large": True}).model_dump_json())
         return Counter()
 
     @cached_property

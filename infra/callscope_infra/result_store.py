@@ -1,5 +1,7 @@
 """What the deployment keeps: results, redacted transcripts, file outcomes and the hashing key."""
 
+from typing import cast
+
 from aws_cdk import RemovalPolicy
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_s3 as s3
@@ -24,6 +26,8 @@ class ResultStore(Construct):
             removal_policy=RemovalPolicy.RETAIN,
         )
         exempt(self.customer_key, "SMG4", "A new key would give returning customers new hashes.")
+        # The same ARN as `Ref` on AWS; the emulator's `Ref` gives only the name.
+        self._key_arn = cast(secretsmanager.CfnSecret, self.customer_key.node.default_child).attr_id
 
     @property
     def environment(self) -> dict[str, str]:
@@ -31,7 +35,7 @@ class ResultStore(Construct):
             "RESULTS_TABLE": self.results.table_name,
             "INTAKE_TABLE": self.intake.table_name,
             "TRANSCRIPTS_BUCKET": self.transcripts.bucket_name,
-            "CUSTOMER_KEY_SECRET": self.customer_key.secret_arn,
+            "CUSTOMER_KEY_SECRET": self._key_arn,
         }
 
     def write_statements(self) -> list[iam.PolicyStatement]:
@@ -40,6 +44,6 @@ class ResultStore(Construct):
             self.intake.table_arn: ["dynamodb:Query", "dynamodb:PutItem"],
             self.transcripts.arn_for_objects("transcripts/*"): ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"],
             self.transcripts.bucket_arn: ["s3:ListBucket"],
-            self.customer_key.secret_arn: ["secretsmanager:GetSecretValue"],
+            self._key_arn: ["secretsmanager:GetSecretValue"],
         }
         return [iam.PolicyStatement(actions=actions, resources=[arn]) for arn, actions in grants.items()]

@@ -47,6 +47,11 @@ def test_a_near_repeat_is_not_picked(pipeline):
     assert len({1, 2} & {sentence.turn for sentence in pipeline.analyze(call(lines)).key_sentences}) == 1
 
 
+def test_english_fillers_are_not_cut_from_other_languages(pipeline):
+    said = "Eu quero cancelar um pedido que fiz ontem."
+    assert pipeline.analyze(call([("customer", said)], language="pt")).key_sentences[0].text == said
+
+
 def test_chinese_is_segmented_and_ranked(pipeline):
     lines = [
         ("agent", "您好，很高兴为您服务。"),

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def eventually(look, seconds=120):
+def eventually(look, seconds=90):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(ConnectionError):

@@ -99,6 +99,13 @@ def test_raw_redacted_and_subtitle_copies_count_once_in_any_order(arrive, write)
     assert all(other == [first] for other in others)
 
 
+def test_what_only_the_other_copy_knew_survives_a_second_run(arrive, write):
+    masked = [(role, text.replace("4111 1111 1111 1111", "[PII]")) for role, text in BILLING]
+    paths = [write("raw/call.json", native(BILLING, agent="dana")), write("redacted/call.json", native(masked))]
+    (result,) = arrive(*paths, *paths)
+    assert (result.agent, result.source) == ("dana", str(paths[1]))
+
+
 def test_contact_records_join_before_or_after_and_the_newest_wins(arrive, write):
     paths = [
         write(f"Voice/{CONTACT}_analysis_2026-03-02T14:05:00Z.json", contact_lens(BILLING)),

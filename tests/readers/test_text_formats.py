@@ -22,6 +22,8 @@ TABLES = {
     "units in the header": f"Speaker|Start (ms)|End (ms)|Text\nagent|1000|3500|{FIRST}\ncustomer|4000|65000|{SECOND}",
     "clock offsets": TABLE.replace("1,3.5", "00:00:01,00:00:03.500").replace("4,65", "0:04,1:05"),
     "a title, empty rows and a footer": "Call export,,,\n,,,\n" + TABLE.replace("\nc", "\n,,,\n\nc") + "2 rows,,,\n",
+    "a row of units and a total": TABLE.replace("text\n", "text\n,s,s,\n") + ",5,68.5,\n",
+    "exponents and no-break spaces": TABLE.replace(",65,", ",6.5E+01,").replace(" too", "\xa0too"),
     "a separator hint": "sep=,\r\n" + TABLE.replace("\n", "\r\n"),
     "spaces after commas": f'speaker, start, end, text\nagent, 1, 3.5, "{FIRST}"\ncustomer, 4, 65, {SECOND}',
     "text typed without quotes": TABLE.replace('"', ""),

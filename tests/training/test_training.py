@@ -22,7 +22,6 @@ from callscope_training.heads.salience import SalienceHead
 from callscope_training.hyperparameters import Hyperparameters
 from callscope_training.network import TurnEncoder
 from callscope_training.rebalance import CLASS_SHARES, Balance, line_class
-from callscope_training.train import prepared_calls
 from tests.support import BILLING, json_lines, native
 
 WANTS = [
@@ -36,7 +35,7 @@ WANTS = [
 @pytest.fixture(scope="module")
 def examples(written_calls):
     corpus = Corpus("written", [LabelledCall.model_validate(call) for call in written_calls])
-    return [make_example(*pair) for pair in prepared_calls(corpus)]
+    return [make_example(*pair) for pair in corpus.prepared]
 
 
 def all_heads(width, examples):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +13,9 @@ from callscope.calls import Call
 from callscope.errors import InputError, describe
 from callscope.intake.reading import read_file
 from callscope.intake.sources import find_files
+from callscope.models.bundle import load_models
+from callscope.models.encoder import Encodings
+from callscope.preparation.prepare import Prepared, prepare
 from callscope.preparation.redaction.spans import Kind
 from callscope.results import NotAnalyzed
 from callscope.settings import Settings
@@ -54,6 +58,18 @@ class Corpus:
     calls: list[LabelledCall]
     calls_per_epoch: int | None = None
     """A fresh sample of this size is drawn each epoch, so that a large corpus does not drown the rest."""
+    model: Path | None = None
+    """Prepares the calls in place of the shipped models."""
+
+    @cached_property
+    def prepared(self) -> list[tuple[LabelledCall, Prepared]]:
+        """The English calls, with the roles and masks that the pipeline gives them."""
+        models = load_models(self.model)
+        pairs = [(call, prepare(call, models, Encodings())) for call in self.calls]
+        english = [(call, prepared) for call, prepared in pairs if prepared.language == "en"]
+        if len(english) < len(pairs):
+            log.info("%s: left out %d calls that are not in English", self.name, len(pairs) - len(english))
+        return english
 
 
 def load_corpus(path: Path, extra_labels: Mapping[str, Mapping[str, Any]] | None = None) -> Corpus:

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from statistics import fmean
 
 import numpy as np
 import torch
 
-from callscope.analyses.key_sentences.features import Features, model_features, text_features
+from callscope.analyses.key_sentences.features import Features, speech_features, text_features
 from callscope.analyses.key_sentences.picking import pick, weigh
 from callscope.analyses.key_sentences.sentences import Sentence, split_sentences
 from callscope.models.bundle import Head
 from callscope.models.encoder import Encodings
 from callscope.results import Purpose, RedactedTurn
 from callscope_training.evaluate import key_turn_f1
+
+_TEXT_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ def describe_call(
     turns: Sequence[RedactedTurn], purpose: Purpose | None, pickers: list[list[int]], salience: Head
 ) -> RankedCall:
     sentences = split_sentences(turns)
-    features = text_features(sentences) | model_features(sentences, turns, purpose, salience, Encodings())
+    features = text_features(sentences) | speech_features(sentences, turns, purpose, salience, Encodings())
     return RankedCall(turns, sentences, features, pickers)
 
 
@@ -56,9 +59,22 @@ def fit_weights(calls: Sequence[RankedCall], names: Sequence[str]) -> dict[str, 
     return {name: round(weight, 3) for name, weight in zip(names, weights.tolist(), strict=True)}
 
 
-def agreement(calls: Sequence[RankedCall], weights: dict[str, float]) -> float:
+def fit_speech_weights(calls: Sequence[RankedCall], text_weights: dict[str, float]) -> dict[str, float]:
+    """The labels name turns, so they cannot show what the text's share is for: choosing within a turn."""
+    grid = (
+        {"text": _TEXT_SHARE, "salience": salience, "purpose": purpose}
+        for salience, purpose in product((0.15, 0.3, 0.6), (0.5, 1.0))
+    )
+    return max(grid, key=lambda weights: agreement(calls, text_weights, weights))
+
+
+def agreement(
+    calls: Sequence[RankedCall], text_weights: dict[str, float], speech_weights: dict[str, float] | None = None
+) -> float:
     def picked(call: RankedCall) -> list[int]:
-        scores = weigh({name: call.features[name] for name in weights}, weights)
+        scores = weigh({name: call.features[name] for name in text_weights}, text_weights)
+        if speech_weights:
+            scores = weigh({name: call.features.get(name, scores) for name in speech_weights}, speech_weights)
         return [sentence.turn for sentence in pick(call.sentences, scores, call.turns)]
 
     return fmean(key_turn_f1(call.pickers, picked(call)) for call in calls)

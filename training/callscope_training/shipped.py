@@ -8,8 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from callscope.analyses.key_sentences.extract import TEXT_ONLY
-from callscope.analyses.key_sentences.features import WITHOUT_MODEL
+from callscope.analyses.key_sentences.features import PRIOR
 from callscope.analyses.purpose.selection import Thresholds
 from callscope.models.bundle import load_folder
 from callscope.models.manifest import Manifest
@@ -19,9 +18,9 @@ from callscope_training.card import write_card
 from callscope_training.corpus import Corpus, load_corpus
 from callscope_training.evaluate import purpose_figures
 from callscope_training.hyperparameters import Hyperparameters
-from callscope_training.ranking_weights import RankedCall, agreement, describe_call, fit_weights
+from callscope_training.ranking_weights import RankedCall, agreement, describe_call, fit_speech_weights, fit_weights
 from callscope_training.thresholds import score_call
-from callscope_training.train import prepared_calls, train
+from callscope_training.train import train
 
 SETTINGS = Hyperparameters(epochs=11, learning_rate=2e-4)
 
@@ -43,28 +42,28 @@ class Recipe:
         write_card(manifest, SETTINGS, folder)
 
     def fit_ranking(self, manifest: Manifest, folder: Path) -> None:
-        """Fitted on calls that the salience head has not seen, or it would be trusted too far."""
+        """Salience is weighed on calls that it has not seen, or it would be trusted too far."""
         pipeline = Pipeline(Settings(model=folder))
-        described: dict[str, list[RankedCall]] = {}
-        for name in ("tweetsumm/train", "spoken/dev", "written/dev", "tweetsumm/dev"):
-            described[name] = []
-            for call, prepared in prepared_calls(self._load(name)):
+
+        def described(name: str) -> list[RankedCall]:
+            calls = []
+            for call, prepared in replace(self._load(name), model=folder).prepared:
                 selector = pipeline.purpose_selector(call.direction)
                 for turn in prepared.turns:
                     selector.add(turn)
-                if call.labels.key_turns and all(call.labels.key_turns):
-                    salience = pipeline.models["salience"]
-                    described[name].append(
-                        describe_call(prepared.turns, selector.purpose, call.labels.key_turns, salience)
-                    )
-        calls = [call for name, some in described.items() if name != "tweetsumm/dev" for call in some]
-        weights, text_only = fit_weights(calls, list(calls[0].features)), fit_weights(calls, WITHOUT_MODEL)
+                if (pickers := call.labels.key_turns) and all(pickers):
+                    calls.append(describe_call(prepared.turns, selector.purpose, pickers, pipeline.models["salience"]))
+            return calls
+
+        text = fit_weights(described("tweetsumm/train"), ("textrank", *PRIOR))
+        phone_calls = described("spoken/dev") + described("written/dev")
+        speech = fit_speech_weights(phone_calls, text)
         entry = manifest.heads["salience"]
-        entry.settings = weights | {TEXT_ONLY + name: weight for name, weight in text_only.items()}
+        entry.settings = text | speech
         entry.metrics = {
-            f"{name}: key sentence f1": round(agreement(some, weights), 3)
-            for name, some in described.items()
-            if name.endswith("dev")
+            "tweetsumm/dev: key sentence f1": round(agreement(described("tweetsumm/dev"), text), 3),
+            "spoken/dev and written/dev: key sentence f1": round(agreement(phone_calls, text, speech), 3),
+            "the same without salience": round(agreement(phone_calls, text), 3),
         }
         manifest.write(folder)
 
@@ -73,13 +72,14 @@ class Recipe:
         calls = [*self._load("spoken/train").calls, *self._load("spoken/dev").calls]
         random.Random(0).shuffle(calls)
         calls.sort(key=lambda call: bool(call.labels.purpose_turns))
+        others, dev = self._others(), self._dev()
         right, found = [], []
         for fold in range(folds):
             rest = Corpus("spoken", [call for at, call in enumerate(calls) if at % folds != fold])
             with tempfile.TemporaryDirectory() as folder:
-                train([rest, *self._others()], self._dev(), replace(SETTINGS, epochs=epochs), Path(folder))
+                train([rest, *others], dev, replace(SETTINGS, epochs=epochs), Path(folder))
                 head = load_folder(Path(folder))["purpose"]
-            for call, prepared in prepared_calls(Corpus("fold", calls[fold::folds])):
+            for call, prepared in Corpus("fold", calls[fold::folds]).prepared:
                 scored = score_call(prepared.turns, call.direction, call.labels.purpose_turns or [], head)
                 right.append(scored.right)
                 found.append(scored.choose(Thresholds(**head.manifest.settings)))

@@ -12,11 +12,9 @@ from callscope.analyses.purpose.rules import purpose_by_rules
 from callscope.analyses.purpose.selection import Thresholds
 from callscope.errors import InputError, ModelError
 from callscope.models.bundle import load_folder, load_models
-from callscope.models.encoder import Encodings
 from callscope.models.manifest import MANIFEST_FILE, Manifest
-from callscope.preparation.prepare import Prepared, prepare
 from callscope_training.card import write_card
-from callscope_training.corpus import Corpus, LabelledCall
+from callscope_training.corpus import Corpus
 from callscope_training.evaluate import purpose_figures
 from callscope_training.examples import make_example
 from callscope_training.export import export
@@ -35,16 +33,6 @@ log = logging.getLogger(__name__)
 
 _FEWEST_CALLS = 8
 _HELD_OUT_SHARE = 0.15
-
-
-def prepared_calls(corpus: Corpus) -> list[tuple[LabelledCall, Prepared]]:
-    """The English calls, with the roles and masks that the pipeline gives them."""
-    models = load_models()
-    pairs = [(call, prepare(call, models, Encodings())) for call in corpus.calls]
-    english = [(call, prepared) for call, prepared in pairs if prepared.language == "en"]
-    if len(english) < len(pairs):
-        log.info("%s: left out %d calls that are not in English", corpus.name, len(pairs) - len(english))
-    return english
 
 
 def hold_out(corpora: Sequence[Corpus], seed: int) -> tuple[list[Corpus], list[Corpus]]:
@@ -89,6 +77,8 @@ def train(
     manifest = export(encoder, heads, folder, {c.name: len(p.examples) for c, p in zip(corpora, pools, strict=True)})
     if not any(line.start is not None for call in usual_epoch if not call.is_bootstrapped for line in call.lines):
         manifest.simulated_inputs = ["times"]
+    if all_heads:
+        dev = [replace(corpus, model=folder) for corpus in dev]
     calibrate_purpose(manifest, dev, folder, compare=not all_heads)
     manifest.write(folder)
     write_card(manifest, settings, folder)
@@ -97,7 +87,7 @@ def train(
 
 
 def _pool(corpus: Corpus, all_heads: bool) -> Pool:
-    examples = [make_example(call, prepared) for call, prepared in prepared_calls(corpus)]
+    examples = [make_example(call, prepared) for call, prepared in corpus.prepared]
     bootstrapped = sum(example.has_purpose_labels and example.is_bootstrapped for example in examples)
     labelled = sum(not example.is_bootstrapped for example in examples)
     log.info("%s: %d calls, %d labelled, %d labelled by rules", corpus.name, len(examples), labelled, bootstrapped)
@@ -113,7 +103,7 @@ def calibrate_purpose(manifest: Manifest, dev: Sequence[Corpus], folder: Path, *
         if (
             labelled := [
                 (prepared.turns, call.direction, call.labels.purpose_turns)
-                for call, prepared in prepared_calls(corpus)
+                for call, prepared in corpus.prepared
                 if call.labels.purpose_turns is not None
             ]
         )

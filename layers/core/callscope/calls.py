@@ -18,8 +18,14 @@ from callscope.dates import parse_moment, parse_offset
 
 Direction = Literal["inbound", "outbound"]
 
-_DIRECTIONS = dict.fromkeys(("in", "incoming"), "inbound") | dict.fromkeys(("out", "outgoing"), "outbound")
-_NO_VALUE = {"", "unknown", "none", "null", "n/a", "na", "-", "internal"}
+# With Amazon Connect's initiation methods. A callback is dialled by the centre, but the customer
+# asked for it and has the purpose; transfers and API contacts can go either way.
+_DIRECTIONS = (
+    dict.fromkeys(("in", "incoming", "callback"), "inbound")
+    | dict.fromkeys(("out", "outgoing", "external_outbound"), "outbound")
+    | dict.fromkeys(("internal", "transfer", "queue_transfer", "api", "webrtc_api", "monitor", "disconnect"))
+)
+_NO_VALUE = {"", "unknown", "none", "null", "n/a", "na", "-"}
 
 
 def _blank_as_none(value: Any) -> Any:
@@ -32,10 +38,10 @@ def _seconds(value: Any) -> Any:
     return None if value.strip().lower() in _NO_VALUE else parse_offset(value)
 
 
-def _direction(value: Any) -> Any:
+def plain_direction(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    word = value.strip().lower()
+    word = value.strip(" .").lower()
     return None if word in _NO_VALUE else _DIRECTIONS.get(word, word)
 
 
@@ -68,7 +74,7 @@ class Facts(_Input):
 
     id: Label = None
     started_at: datetime | None = None
-    direction: Annotated[Direction | None, BeforeValidator(_direction)] = None
+    direction: Annotated[Direction | None, BeforeValidator(plain_direction)] = None
     language: Label = None
     agent: Label = None
     queue: Label = None

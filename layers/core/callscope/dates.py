@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 from typing import Literal
+from unicodedata import normalize
 
 from dateutil import parser
 
@@ -14,7 +15,9 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([./-])(\d{1,2})\2\d{2,4}(?!
 _EPOCH = re.compile(r"\d{10}(\.\d+)?|\d{13}")
 _SPREADSHEET_SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
-_OFFSET = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?|\.\d+) ?(?:s|secs?|seconds)?", re.IGNORECASE)
+_OFFSET = re.compile(
+    r"(?:(?:(\d+):)?(\d+):)?((?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d\d?)?) ?(?:s|secs?|seconds)?", re.IGNORECASE
+)
 _THOUSANDS = re.compile(r"[,\s']+(?=\d{3}\.)|[.\s']+(?=\d{3},)|[\s'](?=\d{3}$)")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONE_HOURS |= {"CET": 1, "CEST": 2, "AEST": 10, "AEDT": 11}
@@ -22,7 +25,7 @@ _ZONE_HOURS |= {"CET": 1, "CEST": 2, "AEST": 10, "AEDT": 11}
 
 def parse_offset(text: str) -> float:
     """Seconds from `83.5`, `83,5`, `83.5s`, `1:23.5` or `00:01:23,500`."""
-    if not (found := _OFFSET.fullmatch(_THOUSANDS.sub("", text.strip()).replace(",", "."))):
+    if not (found := _OFFSET.fullmatch(_THOUSANDS.sub("", normalize("NFKC", text).strip()).replace(",", "."))):
         raise InputError("not a time; write seconds (83.5) or hours, minutes and seconds (00:01:23.5)")
     hours, minutes, seconds = (float(part or 0) for part in found.groups())
     return round(3600 * hours + 60 * minutes + seconds, 6)

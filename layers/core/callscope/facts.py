@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from callscope.calls import Facts
+from callscope.preparation.redaction.numbers import mask_cards
 from callscope.results import SafeFacts
 from callscope.settings import Settings
 
@@ -20,8 +21,8 @@ def make_safe(facts: Facts, settings: Settings) -> SafeFacts:
     return SafeFacts(
         started_at=facts.started_at and in_utc(facts.started_at, settings),
         direction=facts.direction,
-        agent=facts.agent,
-        queue=facts.queue,
+        agent=facts.agent and mask_cards(facts.agent),
+        queue=facts.queue and mask_cards(facts.queue),
         customer=facts.customer and hash_customer(facts.customer, settings),
     )
 

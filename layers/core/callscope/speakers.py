@@ -1,6 +1,7 @@
 """What a speaker's label says by itself."""
 
 import re
+from unicodedata import normalize
 
 from callscope.results import Role
 
@@ -18,7 +19,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 
 def named_role(label: str | None) -> Role:
     """The role in a label such as `AGENT`, `Caller 2` or `Dana (agent)`."""
-    parts = _LETTERS.findall((label or "").lower())
+    parts = _LETTERS.findall(normalize("NFKC", label or "").lower())
     if parts[:2] in (["customer", "service"], ["customer", "care"]):
         return "agent"
     found = {_ROLES.get(part) for part in parts}

@@ -55,11 +55,13 @@ _OPENING = re.compile(
 _ASIDE = re.compile(rf"\b(?:{'|'.join(_LINE_TROUBLE + _INTRODUCTIONS[:2])}|u[mh]+|erm){_END}", re.IGNORECASE)
 
 
-def simplify(fragments: Sequence[Redacted]) -> Redacted:
+def simplify(fragments: Sequence[Redacted], language: str = "en") -> Redacted:
     """Join the fragments and keep what matters. Text that is nothing but pleasantry stays."""
     whole = " ".join(" ".join(fragments).split())
     if len(whole) > _LONGEST_SHOWN:
         whole = whole[:_LONGEST_SHOWN].rsplit(" ", 1)[0] + "…"
+    if language != "en":
+        return Redacted(whole)  # "um" is a word in Portuguese and German.
     opening = _OPENING.match(whole)
     rest = _ASIDE.sub("", whole[opening.end() if opening else 0 :]).strip(" ,")
     return Redacted(rest if unmasked_words(rest) else whole)

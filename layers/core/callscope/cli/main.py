@@ -1,6 +1,8 @@
 """The commands and their options."""
 
 import os
+import sys
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -33,6 +35,8 @@ def start(
     ] = False,
 ) -> None:
     context.obj = store
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that cannot show a character is no reason to stop.
     # Calls run in parallel; NumPy's own threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

@@ -9,6 +9,7 @@ from functools import cache
 from itertools import chain, groupby, islice
 from multiprocessing import get_context
 
+from callscope.calls import Call
 from callscope.intake.ledger import Ledger, Recorded
 from callscope.intake.outcomes import blank_outcome, record_file
 from callscope.intake.reading import read_file
@@ -23,9 +24,10 @@ from callscope.stores.store import Store
 
 _Task = tuple[SourceFile, str | None, Reading | NotAnalyzed]
 
-_TASKS_PER_TRIP = 4
-# Fewer calls than this are done before other processes would have started.
-_WORTH_PROCESSES = 40
+# A trip to a worker carries about this many turns: enough to pay for the journey.
+_TURNS_PER_TRIP = 80
+# Fewer than this are done before other processes would have started.
+_TURNS_WORTH_PROCESSES = 800
 
 
 def usable_cores() -> int:
@@ -38,23 +40,41 @@ def analyze_files(
     settings, ledger = pipeline.settings, Ledger(store, pipeline.score)
     # Facts first, so that the results printed in this run already carry them.
     ordered = sorted(files, key=lambda file: not holds_contact_records(file.path))
-    tasks = ((file, place, reading) for file in ordered for place, reading in read_file(file, settings))
-    first = list(islice(tasks, _WORTH_PROCESSES))
-    if workers > 1 and len(first) == _WORTH_PROCESSES:
-        done = _in_parallel(chain(first, tasks), settings, workers)
+    trips = _trips((file, place, reading) for file in ordered for place, reading in read_file(file, settings))
+    first = list(islice(trips, _TURNS_WORTH_PROCESSES // _TURNS_PER_TRIP))
+    if workers > 1 and len(first) > 1 and sum(map(_turns, chain(*first))) >= _TURNS_WORTH_PROCESSES:
+        done = _in_parallel(chain(first, trips), settings, workers)
     else:
-        done = ((task[0], submit(*task, pipeline)) for task in chain(first, tasks))
+        done = ((task[0], submit(*task, pipeline)) for trip in chain(first, trips) for task in trip)
     for file, group in groupby(done, key=lambda pair: pair[0]):
         yield from record_file((submission for _, submission in group), blank_outcome(file, settings), ledger, store)
         on_file_done()
 
 
-def _in_parallel(tasks: Iterator[_Task], settings: Settings, workers: int) -> Iterator[tuple[SourceFile, Submission]]:
+def _turns(task: _Task) -> int:
+    _, _, reading = task
+    return 1 + (len(reading.content.turns) if isinstance(reading, Reading) and isinstance(reading.content, Call) else 0)
+
+
+def _trips(tasks: Iterable[_Task]) -> Iterator[list[_Task]]:
+    trip, turns = [], 0
+    for task in tasks:
+        trip.append(task)
+        if (turns := turns + _turns(task)) >= _TURNS_PER_TRIP:
+            yield trip
+            trip, turns = [], 0
+    if trip:
+        yield trip
+
+
+def _in_parallel(
+    trips: Iterable[list[_Task]], settings: Settings, workers: int
+) -> Iterator[tuple[SourceFile, Submission]]:
     # `Executor.map` would read every task before giving the first result.
     pending: deque[Future[list[tuple[SourceFile, Submission]]]] = deque()
     pool = ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
     try:
-        while trip := list(islice(tasks, _TASKS_PER_TRIP)):
+        for trip in trips:
             pending.append(pool.submit(_work, trip, settings))
             if len(pending) > 3 * workers:
                 yield from pending.popleft().result()

@@ -102,10 +102,16 @@ def _is_same_conversation(call: StoredCall, held: StoredCall) -> bool:
 
 def _better(call: StoredCall, held: StoredCall | None) -> tuple[StoredCall, Result]:
     """The copy to keep, and its result with what only the other copy knew."""
-    if held is None or call.origin.file == held.origin.file:
-        newest = held if held and held.origin.version > call.origin.version else call
-        return newest, newest.result
-    loser, winner = sorted((call, held), key=lambda one: (one.origin.quality, one.origin.arrived_at, one.origin.file))
+    if held is None:
+        return call, call.result
+    if call.origin.file == held.origin.file:
+        loser, winner = sorted((held, call), key=lambda one: one.origin.version)
+        if loser.result.turns != winner.result.turns:
+            return winner, winner.result
+    else:
+        loser, winner = sorted(
+            (held, call), key=lambda one: (one.origin.quality, one.origin.arrived_at, one.origin.file)
+        )
     facts = fill_gaps(_stated_facts(winner.result), _stated_facts(loser.result))
     arrived_at = min(filter(None, (winner.result.started_at, loser.result.started_at)), default=None)
     update = dict(facts) | {"started_at": facts.started_at or arrived_at, "started_at_is_arrival": not facts.started_at}

@@ -5,18 +5,18 @@ from pathlib import PurePosixPath
 
 from callscope.intake.sources import SourceFile, fingerprint
 from callscope.key_pattern import facts_in_path
-from callscope.preparation.redaction.numbers import is_card
+from callscope.preparation.redaction.numbers import mask_cards
 from callscope.settings import Settings
 
 _EXTENSIONS = re.compile(
     r"(?:\.(?:gz|jsonl?|ndjson|vtt|srt|txt|[ct]sv|vcon|wav|mp[34]|m4a|flac|ogg|transcript|cc))+$", re.IGNORECASE
 )
-_REDACTED = re.compile(r"^redacted[-_]|[-_.]redacted$|^redacted$", re.IGNORECASE)
+_COPY_MARK = re.compile(r"^redacted[-_]|[-_.](?:redacted|unredacted|raw)$", re.IGNORECASE)
+_COPY_FOLDERS = {"redacted", "unredacted", "raw", "subtitles"}
 _CONNECT_NAME = re.compile(r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})_(?:analysis|call_recording|\d{8}T)")
 _CONNECT_TIME = re.compile(r"_analysis_(?:redacted_)?(\d{4}-\d\d-\d\d)T(\d\d)[:_-](\d\d)[:_-](\d\d)Z")
 _EMAIL = re.compile(r"[^\s/_@]{1,64}@[^\W_][a-z\d-]*\.[a-z]{2,}", re.IGNORECASE)
 _PHONE_NUMBER = re.compile(r"\+\d{10,15}")
-_LONG_NUMBER = re.compile(r"(?<![\da-f])(?:[3-6]\d{14,15}|[3-6]\d{3}(?:[ -]\d{4}){3})(?![\da-f])")
 _LONGEST_NAME = 120
 
 
@@ -37,13 +37,13 @@ def is_file_name(text: str) -> bool:
 
 def call_name(path: str) -> str:
     """The name that a recording shares with its raw, redacted and subtitle transcripts."""
-    return contact_id(path) or _REDACTED.sub("", _EXTENSIONS.sub("", PurePosixPath(path).name))[:_LONGEST_NAME]
+    return contact_id(path) or _COPY_MARK.sub("", _EXTENSIONS.sub("", PurePosixPath(path).name))[:_LONGEST_NAME]
 
 
 def id_from_location(file: SourceFile, settings: Settings) -> str:
     """The call's name, then a mark that keeps like names in different folders apart."""
-    folders = (_REDACTED.sub("", part) for part in PurePosixPath(file.location).parent.parts)
-    mark = fingerprint(*filter(None, folders), call_name(file.location))[:10]
+    folders = (_COPY_MARK.sub("", part) for part in PurePosixPath(file.location).parent.parts)
+    mark = fingerprint(*(part for part in folders if part.lower() not in _COPY_FOLDERS), call_name(file.location))[:10]
     return f"{hide_customer(call_name(file.location), file, settings)}~{mark}"
 
 
@@ -60,5 +60,4 @@ def hide_customer(name: str, file: SourceFile, settings: Settings) -> str:
     """Recorders put the caller's number in the file's name, which is stored with the result."""
     if customer := facts_in_path(file.location, settings.key_pattern).get("customer"):
         name = re.sub(rf"(?<![^\W_]){re.escape(customer)}(?![^\W_])", "[CUSTOMER]", name)
-    name = _PHONE_NUMBER.sub("[PHONE_NUMBER]", _EMAIL.sub("[EMAIL]", name))
-    return _LONG_NUMBER.sub(lambda found: "[CARD_NUMBER]" if is_card(re.sub(r"\D", "", found[0])) else found[0], name)
+    return mask_cards(_PHONE_NUMBER.sub("[PHONE_NUMBER]", _EMAIL.sub("[EMAIL]", name)))

@@ -30,7 +30,7 @@ _UNSTATED = {"und", "unknown", "auto", "multi", "none"}
 def stated_language(tag: str | None) -> str | None:
     """`en-US`, `en_us` and `English` all give `en`."""
     primary = re.split(r"[-_ (]", (tag or "").lower())[0]
-    return None if not primary or primary in _UNSTATED else _NAMES.get(primary, primary)
+    return None if not primary.isalpha() or primary in _UNSTATED else _NAMES.get(primary, primary)
 
 
 def spoken_language(texts: Sequence[str]) -> str | None:

@@ -15,6 +15,8 @@ from callscope.results import RedactedTurn, RoleOrigin
 from callscope.speakers import name_words
 from callscope.text import is_backchannel
 
+_ODD_SPACES = str.maketrans(dict.fromkeys("\t\n\r\xa0\u2009\u202f\u3000", " "))
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -27,7 +29,8 @@ class Prepared:
 
 
 def prepare(call: Call, models: Models, encodings: Encodings) -> Prepared:
-    texts = [turn.text for turn in call.turns]
+    # Same length, so that spans found here fit the original.
+    texts = [turn.text.translate(_ODD_SPACES) for turn in call.turns]
     stated, heard = stated_language(call.language), spoken_language(texts)
     # English is many recognisers' default setting, so that claim yields to the words.
     language = (stated if stated != "en" else None) or heard or "en"

@@ -16,6 +16,7 @@ CLASSES: tuple[Role, ...] = ("agent", "customer", "system")
 # One utterance can mislead, so each has a bounded say.
 _MOST_PER_TURN = 4.0
 _PLAINLY_SWAPPED = 9.0
+_SURELY_RECORDED, _LIKELY_RECORDED = 0.95, 0.7
 _RECORDED_WORDING = re.compile(
     r"\b(?:press|dial|enter|say) (?:\d|one|two|three|four|five|nine|zero|star|pound|hash|the|your)\b"
     r"|your call|calls? (?:may|will|are|is)\b.{0,12}\b(?:recorded|monitored)|(?:after|at) the (?:tone|beep)"
@@ -39,8 +40,8 @@ def assign_roles(turns: Sequence[Turn], log_probabilities: Floats | None) -> tup
         return [by_label[turn.speaker] for turn in turns], origin
 
     recorded = [
-        float(np.exp(row[2])) > 0.9 and bool(_RECORDED_WORDING.search(turn.text))
-        for turn, row in zip(turns, log_probabilities, strict=True)
+        chance > _SURELY_RECORDED or (chance > _LIKELY_RECORDED and bool(_RECORDED_WORDING.search(turn.text)))
+        for turn, chance in zip(turns, np.exp(log_probabilities[:, 2]).tolist(), strict=True)
     ]
     leanings: dict[str | None, list[float]] = defaultdict(list)
     for turn, leaning, is_recorded in zip(turns, agent_leaning(log_probabilities), recorded, strict=True):

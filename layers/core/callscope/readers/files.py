@@ -90,6 +90,8 @@ def _suffix(name: str) -> str:
 @contextmanager
 def _open(path: Path) -> Iterator[IO[bytes]]:
     try:
+        if path.exists() and not path.is_file() and not path.is_dir():
+            raise InputError("a pipe or device, not a file; save its content to a file")
         with path.open("rb") as file:
             yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
     except (gzip.BadGzipFile, EOFError, zlib.error):

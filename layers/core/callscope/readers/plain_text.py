@@ -52,7 +52,7 @@ def read_dialogue(text: str) -> Document:
             turns[-1]["text"].append(line)
     began = min((turn["start"] for turn in turns if turn["start"] is not None), default=0)
     for turn in turns:
-        turn["text"] = " ".join(filter(None, turn["text"]))
+        turn["text"] = " ".join(" ".join(turn["text"]).split())
         if began > _TIME_OF_DAY_SECONDS:
             turn |= {edge: turn[edge] and max(turn[edge] - began, 0) for edge in ("start", "end")}
     return _facts(labelled[:header_length]) | {"turns": turns}

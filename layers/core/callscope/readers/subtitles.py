@@ -69,5 +69,5 @@ def _cues(text: str) -> list[_Cue]:
 def _voices(cue: _Cue) -> Iterator[Piece]:
     unvoiced, *voiced = _VOICE.split(" ".join(cue.lines))
     for speaker, said in [(None, unvoiced), *zip(voiced[::2], voiced[1::2], strict=True)]:
-        if words := html.unescape(_MARKUP.sub("", said)).strip():
+        if words := " ".join(html.unescape(_MARKUP.sub("", said)).split()):
             yield Piece(speaker and html.unescape(speaker).strip(), words, cue.start, cue.end)

@@ -17,6 +17,8 @@ _LONGEST_FACT_WORDS = 8
 
 def table_entries(text: str, header: Header, date_order: DateOrder | None) -> Iterator[Entry]:
     """Two passes, so that a call is let go at its last row even where calls are interleaved."""
+    if not header.has_speech and any(plain_name(name).startswith("speaker") for name in header.names):
+        raise InputError("the table has speakers but no column named text, transcript or utterance")
     last_lines: dict[str, int] = {}
     count, evident = 0, None
     for key, row in _keyed_rows(text, header):
@@ -46,14 +48,22 @@ def table_entries(text: str, header: Header, date_order: DateOrder | None) -> It
 def _keyed_rows(text: str, header: Header) -> Iterator[tuple[str, Row]]:
     key = ""
     for row in rows(text, header):
-        said = row.cells.get("text", "")
-        if not said and sum(map(bool, row.cells.values())) <= 1:
-            continue  # A footer or a note.
+        if _is_aside(row):
+            continue
         if not header.has_speech or _is_whole_transcript(row):
             yield f"\n{row.line}", row
         else:
             # Spreadsheets often give the id on a call's first row only.
             yield (key := row.cells.get("id") or key), row
+
+
+def _is_aside(row: Row) -> bool:
+    """A footer, a total or a row of units."""
+    if row.cells.get("text"):
+        return False
+    if "speaker" in row.cells:
+        return not row.cells["speaker"]
+    return sum(map(bool, row.cells.values())) <= 1 or row.cells.get("id", "").lower() in ("", "total")
 
 
 def _is_whole_transcript(row: Row) -> bool:

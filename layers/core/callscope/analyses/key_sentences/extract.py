@@ -1,16 +1,17 @@
 """Key sentences of a call."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from callscope.analyses.key_sentences.features import model_features, text_features
+from callscope.analyses.key_sentences.features import speech_features, text_features
 from callscope.analyses.key_sentences.picking import pick, weigh
 from callscope.analyses.key_sentences.sentences import split_sentences
 from callscope.models.bundle import Head
 from callscope.models.encoder import Encodings
 from callscope.results import KeySentence, Purpose, RedactedTurn
+from callscope.text import SENTENCE_ENDS
 
-# The head's settings hold two sets of weights; this marks the set for languages it cannot read.
-TEXT_ONLY = "text_only."
+_WRITTEN_SHARE = 0.25
 
 
 def key_sentences(
@@ -18,9 +19,18 @@ def key_sentences(
 ) -> list[KeySentence]:
     if not (sentences := split_sentences(turns)):
         return []
-    features, weights = text_features(sentences), head.manifest.settings
-    if language in head.languages:
-        features |= model_features(sentences, turns, purpose, head, encodings)
-    else:
-        weights = {name: weights[TEXT_ONLY + name] for name in features}
-    return pick(sentences, weigh(features, weights), turns)
+    weights = head.manifest.settings
+    scores = weigh(text_features(sentences), weights)
+    # The salience head learnt from English phone calls, and misjudges anything else.
+    if language in head.languages and not is_written_thread(turns):
+        scores = weigh({"text": scores} | speech_features(sentences, turns, purpose, head, encodings), weights)
+    return pick(sentences, scores, turns, language)
+
+
+def is_written_thread(turns: Sequence[RedactedTurn]) -> bool:
+    """Writers send several finished sentences in a row; speakers take turns."""
+    in_a_row = sum(
+        one.speaker == following.speaker != "unknown" and one.end is None and one.text.rstrip().endswith(SENTENCE_ENDS)
+        for one, following in pairwise(turns)
+    )
+    return in_a_row >= _WRITTEN_SHARE * len(turns)

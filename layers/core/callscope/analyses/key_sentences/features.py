@@ -17,8 +17,7 @@ from callscope.results import Purpose, RedactedTurn
 
 Features = dict[str, NDArray[np.float64]]
 
-PRIOR = ("length", "customer", "position", "first_of_side", "opening_request", "routine")
-WITHOUT_MODEL = ("textrank", *PRIOR)
+PRIOR = ("length", "customer", "position", "customer_position", "early_for_side", "routine", "courtesy")
 
 _SUBSTANTIAL_WORDS = 6
 # The business of every call: greeting, identity check, holding, leaving.
@@ -28,25 +27,31 @@ _ROUTINE = re.compile(
     r"|have a \w+ (?:day|one)|date of birth|(?:first|last|full) name|your name|last four|security question"
     r"|bear with|one moment|sorry (?:to hear|for the)|apolog|很高兴为您|请问有什么|还有其他|感谢您的|请稍等|再见"
 )
+_COURTESY = re.compile(r"\b(?:sorry|thanks?|happy to|glad to|let us know|here to help|understand)\b|谢谢|抱歉")
+# In a few dozen sentences even "the" is rare enough for BM25 to count it.
+_FUNCTION_WORDS = frozenset(
+    "a an the i you we it is are was to of and or in on for with that this my your me be have has do so not at as "
+    "but if can will i'm it's 的 了 我 您 你 是".split()
+)
 
 
 def text_features(sentences: Sequence[Sentence]) -> Features:
     """TextRank and the prior. These need no model, so they serve every language."""
-    ranks = textrank([sentence.words for sentence in sentences])
+    ranks = textrank([[word for word in one.words if word not in _FUNCTION_WORDS] for one in sentences])
     said_before: Counter[str] = Counter()
     rows = []
     for place, sentence in enumerate(sentences):
-        is_customer = sentence.speaker == "customer"
-        is_routine = bool(_ROUTINE.search(" ".join(sentence.words)))
+        plain, position = " ".join(sentence.words), place / len(sentences)
+        is_customer, is_routine = sentence.speaker == "customer", bool(_ROUTINE.search(plain))
         is_substantial = len(sentence.words) >= _SUBSTANTIAL_WORDS and not is_routine
         earliness = is_substantial / (1 + said_before[sentence.speaker])
         said_before[sentence.speaker] += is_substantial
-        length = math.log(min(len(sentence.words), 30))
-        rows.append((length, is_customer, place / len(sentences), earliness, earliness * is_customer, is_routine))
+        length, is_courtesy = math.log(len(plain)), bool(_COURTESY.search(plain))
+        rows.append((length, is_customer, position, position * is_customer, earliness, is_routine, is_courtesy))
     return {"textrank": ranks / ranks.max(), **dict(zip(PRIOR, np.array(rows).T, strict=True))}
 
 
-def model_features(
+def speech_features(
     sentences: Sequence[Sentence],
     turns: Sequence[RedactedTurn],
     purpose: Purpose | None,

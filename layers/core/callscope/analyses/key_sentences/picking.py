@@ -24,7 +24,7 @@ def weigh(features: Features, weights: Mapping[str, float]) -> NDArray[np.float6
 
 
 def pick(
-    sentences: Sequence[Sentence], scores: NDArray[np.float64], turns: Sequence[RedactedTurn]
+    sentences: Sequence[Sentence], scores: NDArray[np.float64], turns: Sequence[RedactedTurn], language: str = "en"
 ) -> list[KeySentence]:
     """The best sentences in the order they were said, each with the fragments that complete it."""
     wanted = min(_USUAL_COUNT + sum(len(sentence.words) for sentence in sentences) // _WORDS_PER_EXTRA, _MOST)
@@ -36,7 +36,7 @@ def pick(
         best = max(open_scores, key=open_scores.__getitem__)
         chosen = sentences[best]
         parts = _with_fragments(best, sentences, turns)
-        picked[best] = KeySentence(turn=chosen.turn, text=simplify([sentences[at].text for at in parts]))
+        picked[best] = KeySentence(turn=chosen.turn, text=simplify([sentences[at].text for at in parts], language))
         said = {word for at in parts for word in sentences[at].words}
         open_scores = {
             at: score

@@ -11,6 +11,7 @@ from callscope.preparation.redaction.spans import Kind, Span
 from callscope.results import Role
 
 _CARD = re.compile(r"(?:2[2-7]|[3-6]\d)\d{11,17}")
+_WRITTEN_CARD = re.compile(r"(?<![\da-f])(?:[3-6]\d{14,15}|[3-6]\d{3}(?:[ -]\d{4}){3})(?![\da-f])")
 _USUAL_CARD_LENGTHS = (15, 16)
 _TOO_LONG_TO_BE_ORDINARY = 12
 _WORDS_BETWEEN_PARTS = 8
@@ -41,6 +42,11 @@ def passes_luhn(digits: str) -> bool:
 
 def is_card(digits: str) -> bool:
     return bool(_CARD.fullmatch(digits)) and passes_luhn(digits)
+
+
+def mask_cards(label: str) -> str:
+    """For names and labels, where other numbers are references that must stay."""
+    return _WRITTEN_CARD.sub(lambda found: "[CARD_NUMBER]" if is_card(re.sub(r"\D", "", found[0])) else found[0], label)
 
 
 class Numbers:
@@ -86,6 +92,9 @@ class Numbers:
 
     def _is_identifier(self, part: _Placed, strict: bool) -> bool:
         run, length = part.run, len(part.run.digits)
+        # Written without separators, a sum of five digits is nearly always a round one.
+        if not strict and run.is_plain and length >= 5 and len(run.groups) == 1 and not run.digits.endswith("00"):
+            return True
         if not strict:
             return length >= (7 if run.is_plain else _TOO_LONG_TO_BE_ORDINARY)
         if _YEAR.fullmatch(run.digits) and len(run.groups) == 1:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from callscope.preparation.redaction.spans import Kind, Span
+from callscope.results import Role
 from callscope.text import HAN, UNSPACED
 
 _PART = rf"[^\W{UNSPACED}]{{1,64}}"
@@ -42,6 +43,12 @@ _STATED: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ),
     ("NAME", re.compile(rf"(?:我叫|我的名字是|我姓)(?P<secret>[{HAN}]{{1,3}})")),
 )
+_CAPITALISED = r"[A-Z][a-z][\w'’-]*"
+_OWN_NAME = (
+    re.compile(rf"\b(?:[Mm]y name(?: is|['’]s)|[Tt]his is) (?P<name>{_CAPITALISED} {_CAPITALISED})"),
+    re.compile(r"\bmy (?:\w+ )?name(?: is|['’]s) (?!\w+(?:ed|ing|ly)\b|wrong|still|spelt)(?P<name>\w{4,})"),
+)
+_SPELLING = re.compile(r"(?<![\w'’])(?:[a-z][ ,.-]{1,2}){2,}[a-z](?![\w'’])", re.IGNORECASE)
 _BIRTH = re.compile(r"nacimiento|\bnací\b|naissance|geburt|geboren|nascimento|nascita|出生|生日", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,4}[^\d\n]{1,20}?(?:\d{1,2}[^\d\n]{1,3}?)?\d{2,4}")
 
@@ -52,6 +59,17 @@ def shaped_secrets(text: str) -> Iterator[Span]:
     if _HAS_ENDING.search(text):
         yield from (Span(*found.span(), "EMAIL") for found in _SPOKEN_EMAIL.finditer(text))
     yield from (Span(*found.span(), "ACCOUNT_NUMBER") for found in _CODE.finditer(text))
+
+
+def introduced_names(text: str, role: Role) -> Iterator[Span]:
+    """Names that plain English phrasing gives away, should the model miss them."""
+    for pattern in _OWN_NAME if role == "customer" else ():
+        yield from (Span(*found.span("name"), "NAME") for found in pattern.finditer(text))
+
+
+def spellings(text: str) -> Iterator[tuple[int, int]]:
+    """Where letters are said one by one."""
+    return (found.span() for found in _SPELLING.finditer(text))
 
 
 def announced_secrets(text: str, previous: str) -> Iterator[Span]:

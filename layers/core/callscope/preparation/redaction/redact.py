@@ -1,10 +1,12 @@
 """Combines the model and the rules into the spans that a call must hide."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from operator import attrgetter
 
 from callscope.preparation.redaction.numbers import Numbers
-from callscope.preparation.redaction.patterns import announced_secrets, shaped_secrets
+from callscope.preparation.redaction.patterns import announced_secrets, introduced_names, shaped_secrets, spellings
 from callscope.preparation.redaction.spans import Kind, Span, merge
 from callscope.preparation.redaction.tagger import WORD, Suspect
 from callscope.results import Role
@@ -33,9 +35,12 @@ def find_secrets(
     numbers = Numbers(texts, roles, language)
     for turn, span in numbers.identifiers(strict=suspects is None):
         (certain if span.kind == "CARD_NUMBER" else guessed)[turn].append(span)
-    if suspects is None:
-        for turn, text in enumerate(texts):
+    for turn, text in enumerate(texts):
+        guessed[turn] += introduced_names(text, roles[turn])
+        if suspects is None:
             guessed[turn] += announced_secrets(text, texts[turn - 1] if turn else "")
+        if tagged[turn]:
+            guessed[turn] += _whole_spellings(text, tagged[turn])
     hidden = [
         merge(text, [*certain[turn], *merge(text, tagged[turn]), *guessed[turn]]) for turn, text in enumerate(texts)
     ]
@@ -67,6 +72,14 @@ def _convicted(suspects: Sequence[Suspect], texts: Sequence[str]) -> Iterator[Su
             for suspect in stretch:
                 is_name = suspect.span.kind == "NAME"
                 yield suspect if is_name else suspect._replace(span=suspect.span._replace(kind=usual))
+
+
+def _whole_spellings(text: str, tagged: list[Span]) -> Iterator[Span]:
+    """A spelling with one letter hidden is hidden whole."""
+    for start, end in spellings(text):
+        at = bisect_right(tagged, start, key=attrgetter("end"))
+        if at < len(tagged) and tagged[at].start < end:
+            yield Span(start, end, tagged[at].kind)
 
 
 def _hide_repeated_names(

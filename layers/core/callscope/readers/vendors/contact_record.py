@@ -1,13 +1,10 @@
 """An Amazon Connect contact record: facts about a call, with no words."""
 
+from callscope.calls import plain_direction
 from callscope.readers.entries import Document
 
 NAME = "Amazon Connect contact record"
 MARKER = "AWSContactTraceRecordFormatVersion"
-
-# A callback is dialled by the centre, but the customer asked for it and has the purpose.
-# Transfers and API contacts can go either way.
-_DIRECTIONS = {"INBOUND": "inbound", "CALLBACK": "inbound", "OUTBOUND": "outbound", "EXTERNAL_OUTBOUND": "outbound"}
 
 
 def recognises(document: Document) -> bool:
@@ -15,11 +12,12 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document) -> Document:
+    direction = plain_direction(document.get("InitiationMethod"))  # The list of methods grows.
     return {
         "id": document["ContactId"],
         "started_at": document.get("InitiationTimestamp"),
         "updated_at": document.get("LastUpdateTimestamp"),
-        "direction": _DIRECTIONS.get(document.get("InitiationMethod") or ""),
+        "direction": direction if direction in ("inbound", "outbound") else None,
         "agent": (document.get("Agent") or {}).get("Username"),
         "queue": (document.get("Queue") or {}).get("Name"),
         "customer": (document.get("CustomerEndpoint") or {}).get("Address"),
