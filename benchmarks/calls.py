@@ -1,0 +1,33 @@
+"""Calls of any length, for timing."""
+
+import json
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+WRITTEN = Path(__file__).parents[1] / "training/data/dev.jsonl"
+
+Document = dict[str, Any]
+
+
+def short_calls() -> list[Document]:
+    return [{"turns": json.loads(line)["turns"]} for line in WRITTEN.read_text().splitlines()]
+
+
+def calls_of(words: int) -> Iterator[Document]:
+    """Short calls run together until each has this many words, with times at 150 words a minute."""
+    turns = cycle(turn for call in short_calls() for turn in call["turns"])
+    while True:
+        said, timed = 0, []
+        while said < words:
+            turn = next(turns)
+            start, said = said * 0.4, said + len(turn["text"].split())
+            # The count keeps a turn that comes round again from being encoded only once.
+            text = turn["text"] + "." * (said // 40_000)
+            timed.append(turn | {"text": text, "start": round(start, 1), "end": round(said * 0.4, 1)})
+        yield {"turns": timed}
+
+
+def some_calls(count: int, words: int) -> list[Document]:
+    return list(islice(calls_of(words), count))
