@@ -42,6 +42,10 @@ def test_they_say_what_was_wanted_and_done_not_the_greeting_or_the_identity_chec
     assert [sentence.turn for sentence in pipeline.analyze(call(lines)).key_sentences] == [1, 4, 5, 6]
 
 
+def test_a_short_call_is_not_padded_with_pleasantries(pipeline):
+    assert [sentence.turn for sentence in pipeline.analyze(call(BILLING)).key_sentences] == [1, 4, 5]
+
+
 def test_a_near_repeat_is_not_picked(pipeline):
     lines = [*BILLING[:2], ("customer", "yes i was charged twice for the phone bill this month"), *BILLING[2:]]
     assert len({1, 2} & {sentence.turn for sentence in pipeline.analyze(call(lines)).key_sentences}) == 1

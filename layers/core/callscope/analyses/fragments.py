@@ -11,6 +11,7 @@ _CANNOT_END = frozenset(
 )
 _CANNOT_START = frozenset("and because to of for with from at in on about off by into".split())
 _MOST_FRAGMENTS = 6
+_MOST_RELATED_WORDS = 50
 _LONGEST_PAUSE_SECONDS = 4.0
 
 
@@ -21,7 +22,8 @@ def statement_around(turns: Sequence[RedactedTurn], index: int, related: Collect
         current = index
         while len(parts) < _MOST_FRAGMENTS and (near := _neighbour(turns, current, step)) is not None:
             first, second = sorted((current, near))
-            if near not in related and not _runs_on(turns[first], turns[second]):
+            has_room = sum(turns[part].text.count(" ") + 1 for part in (*parts, near)) <= _MOST_RELATED_WORDS
+            if not (near in related and has_room) and not _runs_on(turns[first], turns[second]):
                 break
             parts.append(current := near)
     return sorted(parts)

@@ -1,5 +1,6 @@
 """Key sentences of a call."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from callscope.results import KeySentence, Purpose, RedactedTurn
 from callscope.text import SENTENCE_ENDS
 
 _WRITTEN_SHARE = 0.25
+_SHORT_CALL_WORDS = 80
 
 
 def key_sentences(
@@ -20,10 +22,16 @@ def key_sentences(
     if not (sentences := split_sentences(turns)):
         return []
     weights = head.manifest.settings
-    scores = weigh(text_features(sentences), weights)
+    features = text_features(sentences)
+    scores, is_filler = weigh(features, weights), features["routine"] + features["courtesy"] > 0
     # The salience head learnt from English phone calls, and misjudges anything else.
     if language in head.languages and not is_written_thread(turns):
-        scores = weigh({"text": scores} | speech_features(sentences, turns, purpose, head, encodings), weights)
+        speech = speech_features(sentences, turns, purpose, head, encodings)
+        scores = weigh({"text": scores} | speech, weights)
+        is_filler &= (speech["salience"] < 0) & (speech["purpose"] == 0)
+    # A short call may have fewer than four things worth saying.
+    if sum(len(sentence.words) for sentence in sentences) < _SHORT_CALL_WORDS:
+        scores[is_filler] = -math.inf
     return pick(sentences, scores, turns, language)
 
 

@@ -27,6 +27,7 @@ _ROUTINE = re.compile(
     r"|have a \w+ (?:day|one)|date of birth|(?:first|last|full) name|your name|last four|security question"
     r"|bear with|one moment|sorry (?:to hear|for the)|apolog|很高兴为您|请问有什么|还有其他|感谢您的|请稍等|再见"
 )
+_IDENTITY = re.compile(r"\[[A-Z_]+\]\W*$|\b(?:card|account|order|policy|phone) number\b", re.IGNORECASE)
 _COURTESY = re.compile(r"\b(?:sorry|thanks?|happy to|glad to|let us know|here to help|understand)\b|谢谢|抱歉")
 # In a few dozen sentences even "the" is rare enough for BM25 to count it.
 _FUNCTION_WORDS = frozenset(
@@ -43,6 +44,7 @@ def text_features(sentences: Sequence[Sentence]) -> Features:
     for place, sentence in enumerate(sentences):
         plain, position = " ".join(sentence.words), place / len(sentences)
         is_customer, is_routine = sentence.speaker == "customer", bool(_ROUTINE.search(plain))
+        is_routine |= len(sentence.words) < 9 and bool(_IDENTITY.search(sentence.text))
         is_substantial = len(sentence.words) >= _SUBSTANTIAL_WORDS and not is_routine
         earliness = is_substantial / (1 + said_before[sentence.speaker])
         said_before[sentence.speaker] += is_substantial

@@ -15,7 +15,7 @@ _USUAL_COUNT, _MOST, _WORDS_PER_EXTRA = 4, 8, 3000
 _NEAR_REPEAT = 0.7
 _FEWEST_WORDS = 3
 # Each pick makes more from the same side, and above all from the same turn, less attractive.
-_SAME_SIDE_COST, _SAME_TURN_COST = 0.4, 2.0
+_SAME_SIDE_COST, _SAME_TURN_COST = 0.4, 6.0
 _SHORTLIST = 60
 
 
@@ -30,6 +30,7 @@ def pick(
     wanted = min(_USUAL_COUNT + sum(len(sentence.words) for sentence in sentences) // _WORDS_PER_EXTRA, _MOST)
     fewest = min(_FEWEST_WORDS, max(len(sentence.words) for sentence in sentences))
     ranked = [at for at in np.argsort(-scores, kind="stable").tolist() if len(sentences[at].words) >= fewest]
+    ranked = [at for at in ranked if np.isfinite(scores[at])] or ranked[:1]
     open_scores = {at: float(scores[at]) for at in ranked[:_SHORTLIST]}
     picked: dict[int, KeySentence] = {}
     while open_scores and len(picked) < wanted:

@@ -15,7 +15,7 @@ _WRITTEN_CARD = re.compile(r"(?<![\da-f])(?:[3-6]\d{14,15}|[3-6]\d{3}(?:[ -]\d{4
 _USUAL_CARD_LENGTHS = (15, 16)
 _TOO_LONG_TO_BE_ORDINARY = 12
 _WORDS_BETWEEN_PARTS = 8
-_NOT_READ_BACK = ("ADDRESS", "BIRTH_DATE", "NAME")
+_NOT_NUMBERS = ("ADDRESS", "BIRTH_DATE", "EMAIL")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _CUES: dict[Kind, str] = {
     "SECURITY_CODE": r"\b(?:pin|cvv|cvc|nip|seguridad|sécurité|sicherheit\w*|segurança)\b|密码|验证码|安全码",
@@ -80,10 +80,11 @@ class Numbers:
         for turn, run in self._all:
             at = bisect_right(hidden[turn], run.start, key=attrgetter("end"))
             if at < len(hidden[turn]) and (span := hidden[turn][at]).start < run.end and span.kind != "NAME":
-                yield turn, Span(run.start, run.end, span.kind)
-                if span.kind not in _NOT_READ_BACK:
-                    digits = run.digits
-                    secrets |= {digits[at : at + 4]: span.kind for at in range(max(len(digits) - 3, 1))}
+                digits, kind = run.digits, span.kind
+                if kind not in _NOT_NUMBERS:
+                    kind = kind if is_card(digits) else self._cue(_Placed(turn, run)) or kind
+                    secrets |= {digits[at : at + 4]: kind for at in range(max(len(digits) - 3, 1))}
+                yield turn, Span(run.start, run.end, kind)
         for turn, run in self._all:
             digits = run.digits
             is_telling = len(digits) > 3 or (len(digits) == 3 and run.is_plain)

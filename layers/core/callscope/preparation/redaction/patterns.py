@@ -44,10 +44,17 @@ _STATED: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("NAME", re.compile(rf"(?:我叫|我的名字是|我姓)(?P<secret>[{HAN}]{{1,3}})")),
 )
 _CAPITALISED = r"[A-Z][a-z][\w'’-]*"
-_OWN_NAME = (
-    re.compile(rf"\b(?:[Mm]y name(?: is|['’]s)|[Tt]his is) (?P<name>{_CAPITALISED} {_CAPITALISED})"),
-    re.compile(r"\bmy (?:\w+ )?name(?: is|['’]s) (?!\w+(?:ed|ing|ly)\b|wrong|still|spelt)(?P<name>\w{4,})"),
+_NOT_A_NAME = (
+    "i and so but um uh my the a an it is not on in at of to from with for about here there that this can could "
+    "we you do just yes yeah no ok okay sir please wrong still spelt now again account card phone email date number"
 )
+# A misheard name comes out as everyday words, so it is taken to run until the next clause.
+_NAME_WORD = rf"(?!(?:{'|'.join(_NOT_A_NAME.split())}|\w+(?:ed|ing))\b)[^\W\d]+\b(?!['’])"
+_OWN_NAME = (
+    re.compile(rf"\b[Tt]his is (?P<name>{_CAPITALISED} {_CAPITALISED})"),
+    re.compile(rf"\bmy (?:\w+ )?name(?: is|['’]s) (?P<name>{_NAME_WORD}(?: {_NAME_WORD}){{0,2}})", re.IGNORECASE),
+)
+_ANSWERING = re.compile(r"\b(?:this is|my name(?: is|['’]s)|you['’]re through to) (\w+)|\b(\w+) speaking\b", re.I)
 _SPELLING = re.compile(r"(?<![\w'’])(?:[a-z][ ,.-]{1,2}){2,}[a-z](?![\w'’])", re.IGNORECASE)
 _BIRTH = re.compile(r"nacimiento|\bnací\b|naissance|geburt|geboren|nascimento|nascita|出生|生日", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,4}[^\d\n]{1,20}?(?:\d{1,2}[^\d\n]{1,3}?)?\d{2,4}")
@@ -65,6 +72,11 @@ def introduced_names(text: str, role: Role) -> Iterator[Span]:
     """Names that plain English phrasing gives away, should the model miss them."""
     for pattern in _OWN_NAME if role == "customer" else ():
         yield from (Span(*found.span("name"), "NAME") for found in pattern.finditer(text))
+
+
+def own_names(text: str) -> Iterator[str]:
+    """The words, in lower case, that stand where someone answering the phone gives their name."""
+    return ((found[1] or found[2]).lower() for found in _ANSWERING.finditer(text))
 
 
 def spellings(text: str) -> Iterator[tuple[int, int]]:

@@ -6,14 +6,21 @@ from collections.abc import Collection, Iterator, Sequence
 from operator import attrgetter
 
 from callscope.preparation.redaction.numbers import Numbers
-from callscope.preparation.redaction.patterns import announced_secrets, introduced_names, shaped_secrets, spellings
+from callscope.preparation.redaction.patterns import (
+    announced_secrets,
+    introduced_names,
+    own_names,
+    shaped_secrets,
+    spellings,
+)
 from callscope.preparation.redaction.spans import Kind, Span, merge
 from callscope.preparation.redaction.tagger import WORD, Suspect
 from callscope.results import Role
 
-# A leak costs more than a lost word.
-_MASK_ABOVE = 0.25
-_MASK_BESIDE_ONE_ABOVE = 0.05
+# A leak costs more than a lost word: these are as low as keeps over 98% of the hardest dev calls' words.
+_MASK_ABOVE = 0.05
+_MASK_BESIDE_ONE_ABOVE = 0.01
+_SURE = 0.9
 _TITLES = {"mr", "mrs", "ms", "miss", "dr", "doctor", "and", "the", "as", "in", "for"}
 
 
@@ -25,6 +32,8 @@ def find_secrets(
     known_names: Collection[str] = (),
 ) -> list[list[Span]]:
     """The spans to hide in each turn. `suspects` is None where the model cannot read the language."""
+    if suspects:
+        suspects = _without_staff(suspects, texts, roles)
     tagged: list[list[Span]] = [[] for _ in texts]
     for suspect in _convicted(suspects or (), texts):
         tagged[suspect.turn].append(suspect.span)
@@ -45,10 +54,23 @@ def find_secrets(
         merge(text, [*certain[turn], *merge(text, tagged[turn]), *guessed[turn]]) for turn, text in enumerate(texts)
     ]
 
-    for turn, span in list(numbers.completions(hidden)):
-        hidden[turn].append(span)
+    completed: list[list[Span]] = [[] for _ in texts]
+    for turn, span in numbers.completions(hidden):
+        completed[turn].append(span)
+    hidden = [completed[turn] + spans for turn, spans in enumerate(hidden)]
     _hide_repeated_names(texts, hidden, suspects, known_names)
     return hidden
+
+
+def _without_staff(suspects: Sequence[Suspect], texts: Sequence[str], roles: Sequence[Role]) -> list[Suspect]:
+    """The name that an agent gives as their own stays, except where the model is sure of a customer."""
+    staff = {name for text, role in zip(texts, roles, strict=True) if role == "agent" for name in own_names(text)}
+    return [
+        suspect
+        for suspect in suspects
+        if suspect.probability > _SURE
+        or texts[suspect.turn][suspect.span.start : suspect.span.end].lower() not in staff
+    ]
 
 
 def _convicted(suspects: Sequence[Suspect], texts: Sequence[str]) -> Iterator[Suspect]:
