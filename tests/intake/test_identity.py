@@ -86,7 +86,9 @@ def test_an_id_repeated_in_one_file_loses_no_call(arrive, write):
     assert sorted(len(result.turns) for result in arrive(path, path)) == [2, 4, 8]
 
 
-def test_raw_redacted_and_subtitle_copies_count_once_in_any_order(arrive, write):
+@pytest.mark.parametrize("key_pattern", [None, "in/{id}.json"])
+def test_raw_redacted_and_subtitle_copies_count_once_in_any_order(arrive, write, key_pattern):
+    pipeline = Pipeline(Settings(key_pattern=key_pattern))
     redacted = [(role, text.replace("4111 1111 1111 1111", "[PII]")) for role, text in BILLING]
     cues = "".join(f"{at}\n00:00:{at:02},000 --> 00:00:{at:02},900\n{text}\n\n" for at, (_, text) in enumerate(BILLING))
     paths = [
@@ -94,7 +96,8 @@ def test_raw_redacted_and_subtitle_copies_count_once_in_any_order(arrive, write)
         write("redacted-job.json", transcribe(redacted)),
         write("job.srt", cues),
     ]
-    (first,), *others = (arrive(*order) for order in itertools.permutations(paths))
+    (first,), *others = (arrive(*order, pipeline=pipeline) for order in itertools.permutations(paths))
+    assert (first.id == "job") == bool(key_pattern)
     assert first.source.endswith("redacted-job.json")
     assert all(other == [first] for other in others)
 

@@ -1,18 +1,13 @@
 """Call ids, and what may be shown of a file's name."""
 
 import re
-from pathlib import PurePosixPath
 
+from callscope.file_names import shared_path
 from callscope.intake.sources import SourceFile, fingerprint
 from callscope.key_pattern import facts_in_path
 from callscope.preparation.redaction.numbers import mask_cards
 from callscope.settings import Settings
 
-_EXTENSIONS = re.compile(
-    r"(?:\.(?:gz|jsonl?|ndjson|vtt|srt|txt|[ct]sv|vcon|wav|mp[34]|m4a|flac|ogg|transcript|cc))+$", re.IGNORECASE
-)
-_COPY_MARK = re.compile(r"^redacted[-_]|[-_.](?:redacted|unredacted|raw)$", re.IGNORECASE)
-_COPY_FOLDERS = {"redacted", "unredacted", "raw", "subtitles"}
 _CONNECT_NAME = re.compile(r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})_(?:analysis|call_recording|\d{8}T)")
 _CONNECT_TIME = re.compile(r"_analysis_(?:redacted_)?(\d{4}-\d\d-\d\d)T(\d\d)[:_-](\d\d)[:_-](\d\d)Z")
 _EMAIL = re.compile(r"[^\s/_@]{1,64}@[^\W_][a-z\d-]*\.[a-z]{2,}", re.IGNORECASE)
@@ -22,7 +17,7 @@ _LONGEST_NAME = 120
 
 def contact_id(location: str) -> str | None:
     """The id in a name that Amazon Connect gave."""
-    found = _CONNECT_NAME.match(PurePosixPath(location).name)
+    found = _CONNECT_NAME.match(shared_path(location).name)
     return found[1] if found else None
 
 
@@ -31,19 +26,13 @@ def connected_at(location: str) -> str | None:
     return found.expand(r"\1T\2:\3:\4Z") if found else None
 
 
-def is_file_name(text: str) -> bool:
-    return bool(_EXTENSIONS.search(text))
-
-
 def call_name(path: str) -> str:
-    """The name that a recording shares with its raw, redacted and subtitle transcripts."""
-    return contact_id(path) or _COPY_MARK.sub("", _EXTENSIONS.sub("", PurePosixPath(path).name))[:_LONGEST_NAME]
+    return contact_id(path) or shared_path(path).name[:_LONGEST_NAME]
 
 
 def id_from_location(file: SourceFile, settings: Settings) -> str:
     """The call's name, then a mark that keeps like names in different folders apart."""
-    folders = (_COPY_MARK.sub("", part) for part in PurePosixPath(file.location).parent.parts)
-    mark = fingerprint(*(part for part in folders if part.lower() not in _COPY_FOLDERS), call_name(file.location))[:10]
+    mark = fingerprint(str(shared_path(file.location)))[:10]
     return f"{hide_customer(call_name(file.location), file, settings)}~{mark}"
 
 

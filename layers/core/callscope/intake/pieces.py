@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from callscope import limits
-from callscope.errors import CallscopeError
 from callscope.intake.sources import SourceFile
 from callscope.readers.files import file_entries
 from callscope.settings import Settings
@@ -19,7 +18,7 @@ def plan_pieces(file: SourceFile, settings: Settings) -> list[slice]:
     """The same file always divides the same way, so a retry repeats no call under another piece."""
     try:
         sizes = [entry.size for entry in file_entries(file.path, file.location, settings.date_order)]
-    except CallscopeError:
+    except Exception:
         sizes = []  # Reading it as one piece will record the reason.
     return divide(sizes)
 

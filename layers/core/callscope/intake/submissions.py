@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 
 from callscope.calls import Call, ContactRecord, Facts
 from callscope.facts import fill_gaps, in_utc, make_safe
+from callscope.file_names import is_file_name
 from callscope.intake import naming
 from callscope.intake.reading import not_analyzed
 from callscope.intake.records import IdOrigin, Origin, StoredCall, StoredFacts
@@ -77,7 +78,7 @@ def _facts_around(file: SourceFile, settings: Settings) -> Facts:
 
 def _facts_to_store(record: ContactRecord, reading: Reading, file: SourceFile, settings: Settings) -> StoredFacts:
     path = record.id.replace("\\", "/")
-    is_path = naming.is_file_name(path)
+    is_path = is_file_name(path)
     folder = _folder_mark(path if is_path and "/" in path else file.location)
     updated_at = in_utc(record.updated_at, settings) if record.updated_at else file.arrived_at
     return StoredFacts(

@@ -1,10 +1,11 @@
 """Key sentences of a call."""
 
-import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from callscope.analyses.key_sentences.features import speech_features, text_features
+import numpy as np
+
+from callscope.analyses.key_sentences.features import is_formality, speech_features, text_features
 from callscope.analyses.key_sentences.picking import pick, weigh
 from callscope.analyses.key_sentences.sentences import split_sentences
 from callscope.models.bundle import Head
@@ -22,16 +23,16 @@ def key_sentences(
     if not (sentences := split_sentences(turns)):
         return []
     weights = head.manifest.settings
-    features = text_features(sentences)
-    scores, is_filler = weigh(features, weights), features["routine"] + features["courtesy"] > 0
+    scores = weigh(text_features(sentences), weights)
+    may_go = np.full(len(sentences), True)
     # The salience head learnt from English phone calls, and misjudges anything else.
     if language in head.languages and not is_written_thread(turns):
         speech = speech_features(sentences, turns, purpose, head, encodings)
         scores = weigh({"text": scores} | speech, weights)
-        is_filler &= (speech["salience"] < 0) & (speech["purpose"] == 0)
+        may_go = (speech["salience"] < 0) & (speech["purpose"] == 0)
     # A short call may have fewer than four things worth saying.
     if sum(len(sentence.words) for sentence in sentences) < _SHORT_CALL_WORDS:
-        scores[is_filler] = -math.inf
+        scores[may_go & [is_formality(sentence) for sentence in sentences]] = -np.inf
     return pick(sentences, scores, turns, language)
 
 

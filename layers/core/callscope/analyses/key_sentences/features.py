@@ -44,13 +44,19 @@ def text_features(sentences: Sequence[Sentence]) -> Features:
     for place, sentence in enumerate(sentences):
         plain, position = " ".join(sentence.words), place / len(sentences)
         is_customer, is_routine = sentence.speaker == "customer", bool(_ROUTINE.search(plain))
-        is_routine |= len(sentence.words) < 9 and bool(_IDENTITY.search(sentence.text))
         is_substantial = len(sentence.words) >= _SUBSTANTIAL_WORDS and not is_routine
         earliness = is_substantial / (1 + said_before[sentence.speaker])
         said_before[sentence.speaker] += is_substantial
         length, is_courtesy = math.log(len(plain)), bool(_COURTESY.search(plain))
         rows.append((length, is_customer, position, position * is_customer, earliness, is_routine, is_courtesy))
     return {"textrank": ranks / ranks.max(), **dict(zip(PRIOR, np.array(rows).T, strict=True))}
+
+
+def is_formality(sentence: Sentence) -> bool:
+    """A greeting, a courtesy, or one side of an identity check."""
+    plain = " ".join(sentence.words)
+    is_identity = len(sentence.words) < 9 and _IDENTITY.search(sentence.text)
+    return bool(is_identity or _ROUTINE.search(plain) or _COURTESY.search(plain))
 
 
 def speech_features(

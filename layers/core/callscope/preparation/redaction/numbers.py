@@ -66,7 +66,7 @@ class Numbers:
     def identifiers(self, *, strict: bool) -> Iterator[tuple[int, Span]]:
         """Runs too long to be anything else. `strict` adds short ones, for calls that no model reads."""
         groups = [[part] for part in self._all if self._is_identifier(part, strict)]
-        groups += filter(None, map(_many_bare_digits, self._chains(self._found)))
+        groups += filter(None, map(_many_digits, self._chains(self._found)))
         for found in (self._found, self._undisguised)[: 1 + (self._found != self._undisguised)]:
             groups += (parts for chain in self._chains(found) for parts in _cards(chain))
         for parts in groups:
@@ -77,6 +77,7 @@ class Numbers:
     def completions(self, hidden: Sequence[Sequence[Span]]) -> Iterator[tuple[int, Span]]:
         """The rest of each partly hidden run, and runs that repeat some of one. `hidden` is in order."""
         secrets: dict[str, Kind] = {}
+        last_in_turn: dict[int, tuple[str, Kind]] = {}
         for turn, run in self._all:
             at = bisect_right(hidden[turn], run.start, key=attrgetter("end"))
             if at < len(hidden[turn]) and (span := hidden[turn][at]).start < run.end and span.kind != "NAME":
@@ -84,9 +85,13 @@ class Numbers:
                 if kind not in _NOT_NUMBERS:
                     kind = kind if is_card(digits) else self._cue(_Placed(turn, run)) or kind
                     secrets |= {digits[at : at + 4]: kind for at in range(max(len(digits) - 3, 1))}
+                    last_in_turn[turn] = digits, kind
                 yield turn, Span(run.start, run.end, kind)
         for turn, run in self._all:
             digits = run.digits
+            just_said, kind = last_in_turn.get(turn - 1, ("", "ACCOUNT_NUMBER"))
+            if len(digits) > 1 and run.words_before < 3 and just_said.endswith(digits):
+                yield turn, Span(run.start, run.end, kind)
             is_telling = len(digits) > 3 or (len(digits) == 3 and run.is_plain)
             if is_telling and not _YEAR.fullmatch(digits) and digits[:4] in secrets and digits[-4:] in secrets:
                 yield turn, Span(run.start, run.end, secrets[digits[:4]])
@@ -133,10 +138,15 @@ class Numbers:
             yield chain
 
 
-def _many_bare_digits(chain: list[_Placed]) -> list[_Placed]:
+def _many_digits(chain: list[_Placed]) -> list[_Placed]:
     """A long number is hidden even when a misheard digit spoils its checksum."""
-    bare = [part for part in chain if part.run.is_plain and len(part.run.digits) >= 3]
-    return bare if sum(len(part.run.digits) for part in bare) >= _TOO_LONG_TO_BE_ORDINARY else []
+    plain = [part for part in chain if part.run.is_plain and len(part.run.digits) >= 3]
+    plain_digits = sum(len(part.run.digits) for part in plain)
+    if plain_digits >= _TOO_LONG_TO_BE_ORDINARY:
+        return plain
+    # Prices are said in pairs too, and often follow a phone or account number.
+    parts = [part for part in chain if len(part.run.digits) >= 4]
+    return parts if plain_digits < 7 and sum(len(part.run.digits) for part in parts) >= 14 else []
 
 
 def _cards(chain: list[_Placed]) -> Iterator[list[_Placed]]:
