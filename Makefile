@@ -35,7 +35,7 @@ format: $(STAMPS)/dev
 	$(BIN)/ruff format
 
 bench: $(STAMPS)/bench
-	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.speed $(CORPORA)
 	$(BIN)/python -m benchmarks.scaling
 
 figures: $(STAMPS)/bench

@@ -1,8 +1,10 @@
 """Time on one core, beside the purpose paper's DistilBERT step and sumy."""
 
 import re
+import sys
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -17,6 +19,7 @@ from callscope.analyses.key_sentences.extract import key_sentences
 from callscope.analyses.key_sentences.sentences import split_sentences
 from callscope.models.encoder import Encodings
 from callscope.results import RedactedTurn
+from callscope_training.corpus import load_corpus
 from callscope_training.network import ENCODERS
 
 
@@ -41,23 +44,23 @@ def papers_step() -> Callable[[Document], None]:
     def step(call: Document) -> None:
         with torch.inference_mode():
             for turn in call["turns"][:30]:
-                if 4 <= len(turn["text"].split()) <= 150 and turn.get("start", 0) <= 180:
+                if 4 <= len(turn["text"].split()) <= 150 and (turn.get("start") or 0) <= 180:
                     model(tokenizer(turn["text"], truncation=True, max_length=150, return_tensors="pt").input_ids)
 
     return step
 
 
-def whole_analysis(pipeline: Pipeline) -> None:
+def whole_analysis(pipeline: Pipeline, corpora: Path) -> None:
     step = papers_step()
     print("| Calls | Callscope, whole analysis | DistilBERT step alone | Ratio |\n|---|---|---|---|")
-    for name, calls in {
-        "Short (about 170 words)": short_calls()[::5],
-        "Five minutes (750 words)": some_calls(12, 750),
-        "One hour (9,000 words)": some_calls(3, 9000),
-    }.items():
+    sets = {"Short": short_calls()[::5], "Five minutes": some_calls(12, 750), "One hour": some_calls(3, 9000)}
+    if (spoken := corpora / "spoken/test.jsonl.gz").exists():
+        sets = {"`spoken`": [call.model_dump(exclude={"labels"}) for call in load_corpus(spoken).calls]} | sets
+    for name, calls in sets.items():
+        words = sum(len(turn["text"].split()) for call in calls for turn in call["turns"]) // len(calls)
         ours = milliseconds(lambda call: pipeline.analyze(Call.model_validate(call)), calls)
         theirs = milliseconds(step, calls)
-        print(f"| {name} | {ours:.1f} ms | {theirs:.0f} ms | {theirs / ours:.1f} |")
+        print(f"| {name} ({words:,} words) | {ours:.1f} ms | {theirs:.0f} ms | {theirs / ours:.1f} |")
 
 
 class SplitAlready:
@@ -88,7 +91,7 @@ def main() -> None:
     torch.set_num_threads(1)
     threadpool_limits(1)
     pipeline = Pipeline()
-    whole_analysis(pipeline)
+    whole_analysis(pipeline, Path(sys.argv[1]))
     print("\n| Sentences | Callscope | sumy TextRank | Ratio | Callscope, encoder counted |\n|---|---|---|---|---|")
     for size in (20, 100, 1000):
         key_sentence_step(pipeline, size)

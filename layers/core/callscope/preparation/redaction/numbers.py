@@ -77,6 +77,7 @@ class Numbers:
     def completions(self, hidden: Sequence[Sequence[Span]]) -> Iterator[tuple[int, Span]]:
         """The rest of each partly hidden run, and runs that repeat some of one. `hidden` is in order."""
         secrets: dict[str, Kind] = {}
+        kind: Kind
         last_in_turn: dict[int, tuple[str, Kind]] = {}
         for turn, run in self._all:
             at = bisect_right(hidden[turn], run.start, key=attrgetter("end"))
