@@ -9,7 +9,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 export JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION := 1
 
 # Installs the locked versions of the project and the given extras.
-install = $(BIN)/uv export --quiet --frozen --no-hashes --no-default-groups --prune torch $(1) \
+install = $(BIN)/uv export --color never --quiet --frozen --no-hashes --no-default-groups --prune torch $(1) \
 	| $(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --requirements -
 
 .PHONY: demo setup test lint format bench figures model synth-app

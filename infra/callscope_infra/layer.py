@@ -84,7 +84,9 @@ def _replace(source: Path, target: Path, *, clear: Path) -> None:
 
 
 def _uv(*arguments: str, stdin: str | None = None) -> str:
-    done = subprocess.run([find_uv_bin(), *arguments], input=stdin, capture_output=True, text=True, check=False)
+    # The CDK command line forces colour on, which would garble the requirements.
+    command = [find_uv_bin(), "--color", "never", *arguments]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False)
     if done.returncode:
         raise CallscopeError(f"building the layer failed: {done.stderr.strip()}")
     return done.stdout

@@ -15,7 +15,7 @@ def synthesize(tmp_path_factory):
     def synthesize(**context):
         out = tmp_path_factory.mktemp("cdk.out")
         context = json.loads((ROOT / "cdk.json").read_text())["context"] | context
-        environment = os.environ | {"CDK_OUTDIR": str(out), "CDK_CONTEXT_JSON": json.dumps(context)}
+        environment = os.environ | {"FORCE_COLOR": "1", "CDK_OUTDIR": str(out), "CDK_CONTEXT_JSON": json.dumps(context)}
         subprocess.run([sys.executable, "-m", "callscope_infra.app"], cwd=ROOT, env=environment, check=True)
         return out
 

@@ -103,6 +103,7 @@ def test_no_part_of_a_card_number_survives_in_any_spelling(lines, language):
         "on 2026-03-02 at 14:05 or on 03/09/2026",
         "March 3, 2026, 10 boxes",
         "from twenty nine ninety nine to forty nine ninety nine",
+        "the meter reading was 48211",
         "we're open nine to five",
         "it's one thousand two hundred and fifty pounds for twelve months",
         "find us at example dot com",

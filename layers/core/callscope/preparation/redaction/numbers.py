@@ -21,7 +21,7 @@ _CUES: dict[Kind, str] = {
     "SECURITY_CODE": r"\b(?:pin|cvv|cvc|nip|seguridad|sécurité|sicherheit\w*|segurança)\b|密码|验证码|安全码",
     "SSN": r"\b(?:ssn|social security|seguro social)\b|身份证",
     "CARD_NUMBER": r"\b(?:card (?:number|ending)|tarjeta|carte|karte\w*|cartão|carta)\b|卡号",
-    "PHONE_NUMBER": r"\b(?:(?:phone|mobile|cell|contact) number|t[eé]l[eé](?:f|ph)on\w*|celular)\b|电话|手机",
+    "PHONE_NUMBER": r"\b(?:phone(?! bill)|(?:mobile|cell|contact) number|t[eé]l[eé](?:f|ph)on\w*|celular)\b|电话|手机",
     "ACCOUNT_NUMBER": r"\b(?:order|account|policy|member|booking|claim|tracking) (?:number|id|reference)\b",
 }
 _CUE = re.compile("|".join(f"(?P<{kind}>{cue})" for kind, cue in _CUES.items()), re.IGNORECASE)
@@ -99,9 +99,6 @@ class Numbers:
 
     def _is_identifier(self, part: _Placed, strict: bool) -> bool:
         run, length = part.run, len(part.run.digits)
-        # Written without separators, a sum of five digits is nearly always a round one.
-        if not strict and run.is_plain and length >= 5 and len(run.groups) == 1 and not run.digits.endswith("00"):
-            return True
         if not strict:
             return length >= (7 if run.is_plain else _TOO_LONG_TO_BE_ORDINARY)
         if _YEAR.fullmatch(run.digits) and len(run.groups) == 1:
