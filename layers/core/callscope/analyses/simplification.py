@@ -36,8 +36,8 @@ _LINE_TROUBLE = (
     r"are you (?:still )?there|is that (?:any )?better(?=[?,.]| i\b|$)",
 )
 _PLEASANTRIES = (
-    rf"(?:hi|hello|hey|hiya)(?: there| again| everyone)?(?:,? (?:{_NAME_MASK}|(?-i:[A-Z][a-z]+)(?=[,.!])))?",
     rf"(?:hi|hello|hey|hiya) {_NAME_WORD}(?= (?:um|uh|so|yeah|it{_BE} \w+ from|this is|my name|i['’]m calling)\b)",
+    rf"(?:hi|hello|hey|hiya)(?: there| again| everyone)?(?:,? (?:{_NAME_MASK}|(?-i:[A-Z][a-z]+)(?=[,.!])))?",
     rf"good (?:morning|afternoon|evening|day)(?:,? (?:{_NAME_MASK}|everyone|(?-i:[A-Z][a-z]+)(?=[,.!])))?",
     r"(?:morning|afternoon|evening|well|right|sure|great|perfect|good|no|now|look|listen|sorry)(?=[,.!]| i\b| so\b)",
     r"how are you(?: doing)?(?: today)?|(?:i )?hope you['’]re (?:doing )?well",
@@ -49,7 +49,7 @@ _PLEASANTRIES = (
 )
 _END = r"(?:(?<=[\] ])|(?![\w'’-]))[\s,.!?;:…–—-]*"
 _OPENING = re.compile(
-    rf"(?:(?>{'|'.join(_INTRODUCTIONS + _LINE_TROUBLE + _PLEASANTRIES[1:2] + _PLEASANTRIES)}){_END})+",
+    rf"(?:(?>{'|'.join(_INTRODUCTIONS + _LINE_TROUBLE + _PLEASANTRIES)}){_END})+",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(rf"\b(?:{'|'.join(_LINE_TROUBLE + _INTRODUCTIONS[:2])}|u[mh]+|erm){_END}", re.IGNORECASE)
