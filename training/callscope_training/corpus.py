@@ -79,7 +79,7 @@ def load_corpus(path: Path, extra_labels: Mapping[str, Mapping[str, Any]] | None
         for place, reading in read_file(file, Settings()):
             if isinstance(reading, NotAnalyzed):
                 log.warning("%s: %s", reading.source, reading.reason)
-            elif isinstance(call := reading.content, Call) and any(turn.text.strip() for turn in call.turns):
+            elif isinstance(call := reading.content, Call) and call.has_speech:
                 labels = (extra_labels or {}).get(call.id or "") or {}
                 try:
                     given = Labels.model_validate(call.labels or {}).model_dump(exclude_none=True)

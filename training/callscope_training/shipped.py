@@ -48,11 +48,9 @@ class Recipe:
         def described(name: str) -> list[RankedCall]:
             calls = []
             for call, prepared in replace(self._load(name), model=folder).prepared:
-                selector = pipeline.purpose_selector(call.direction)
-                for turn in prepared.turns:
-                    selector.add(turn)
                 if (pickers := call.labels.key_turns) and all(pickers):
-                    calls.append(describe_call(prepared.turns, selector.purpose, pickers, pipeline.models["salience"]))
+                    purpose = pipeline.purpose_selector(call.direction).follow(prepared.turns).purpose
+                    calls.append(describe_call(prepared.turns, purpose, pickers, pipeline.models["salience"]))
             return calls
 
         text = fit_weights(described("tweetsumm/train"), ("textrank", *PRIOR))

@@ -27,10 +27,7 @@ class ScoredCall:
 
     def choose(self, thresholds: Thresholds) -> int | None:
         replayed = iter(self.scores)
-        selector = PurposeSelector(lambda *_: next(replayed), thresholds)
-        for turn in self.turns:
-            selector.add(turn)
-        return selector.best_turn
+        return PurposeSelector(lambda *_: next(replayed), thresholds).follow(self.turns).best_turn
 
 
 def score_call(
@@ -43,9 +40,7 @@ def score_call(
         return scores[-1]
 
     # Nothing passes these bars, so every utterance that any thresholds could reach is scored.
-    selector = PurposeSelector(recording, Thresholds(signposted=9, plain=9))
-    for turn in turns:
-        selector.add(turn)
+    PurposeSelector(recording, Thresholds(signposted=9, plain=9)).follow(turns)
     return ScoredCall(turns, right, scores)
 
 

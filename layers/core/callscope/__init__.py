@@ -31,7 +31,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line starts without the model runtime."""
     if name in __all__:
-        for module in ("errors", "calls", "results", "settings", "stores.local", "api"):
+        for module in ("errors", "calls", "results", "settings", "stores.local", "pipeline", "api"):
             if found := getattr(import_module(f"callscope.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'callscope' has no attribute {name!r}")

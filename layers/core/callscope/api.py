@@ -1,7 +1,6 @@
 """The two functions that most programs need."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,17 +14,15 @@ from callscope.intake.reading import read_file
 from callscope.intake.records import StoredCall
 from callscope.intake.sources import local_file
 from callscope.intake.submissions import submit
-from callscope.pipeline import Pipeline
+from callscope.pipeline import shared_pipeline
 from callscope.readers.entries import as_call
 from callscope.results import NotAnalyzed, Result
 from callscope.settings import Settings
 
-_pipeline_for = lru_cache(maxsize=4)(Pipeline)
-
 
 def analyze(call: Call | Mapping[str, Any], settings: Settings | None = None) -> Result:
     """Analyse one call in the native format. Raises `InputError` or `NothingToAnalyzeError`."""
-    pipeline = _pipeline_for(settings)
+    pipeline = shared_pipeline(settings)
     try:
         return pipeline.analyze(call if isinstance(call, Call) else as_call(dict(call), pipeline.settings.date_order))
     except ValidationError as error:
@@ -34,7 +31,7 @@ def analyze(call: Call | Mapping[str, Any], settings: Settings | None = None) ->
 
 def analyze_file(path: str | PathLike[str], settings: Settings | None = None) -> Iterator[Result | NotAnalyzed]:
     """A result for each call in a file of any format, and a reason for whatever gave none. Stores nothing."""
-    pipeline, file = _pipeline_for(settings), local_file(Path(path))
+    pipeline, file = shared_pipeline(settings), local_file(Path(path))
     for place, reading in read_file(file, pipeline.settings):
         submission = submit(file, place, reading, pipeline)
         if isinstance(submission, StoredCall):

@@ -96,6 +96,10 @@ class Call(Facts):
     labels: Any = Field(default=None, exclude=True, repr=False)
     """Read by training, and ignored by analysis."""
 
+    @property
+    def has_speech(self) -> bool:
+        return any(turn.text.strip() for turn in self.turns)
+
     @model_validator(mode="after")
     def _within_limit(self) -> Self:
         if sum(len(turn.text) for turn in self.turns) > limits.CALL_CHARACTERS:

@@ -1,6 +1,7 @@
 """The whole analysis of one call. The command line and Lambda both come through here."""
 
 import hashlib
+from functools import lru_cache
 
 from callscope.analyses.key_sentences.extract import key_sentences
 from callscope.analyses.purpose.scoring import Scorer
@@ -25,7 +26,7 @@ class Pipeline:
 
     def analyze(self, call: Call) -> Result:
         """Work out roles, redact, and run every analysis on the redacted text."""
-        if not any(turn.text.strip() for turn in call.turns):
+        if not call.has_speech:
             raise NothingToAnalyzeError("the transcript holds no speech")
         encodings = Encodings()
         prepared = prepare(call, self.models, encodings)
@@ -58,10 +59,7 @@ class Pipeline:
         unavailable = {name: why for name, why in result.unavailable.items() if name not in ("purpose", "talk")}
         purpose: Purpose | None = None
         if result.language in self.models["purpose"].languages:
-            selector = self.purpose_selector(result.direction, encodings)
-            for turn in result.turns:
-                selector.add(turn)
-            purpose = selector.purpose
+            purpose = self.purpose_selector(result.direction, encodings).follow(result.turns).purpose
         else:
             unavailable["purpose"] = f"the purpose model was not trained for '{result.language}'"
         if (talk := measure_talk(result.turns)) is None:
@@ -88,6 +86,9 @@ class Pipeline:
         """A selector for one call, to be given its redacted turns as they come."""
         head = self.models["purpose"]
         return PurposeSelector(Scorer(head, direction, encodings or Encodings()), Thresholds(**head.manifest.settings))
+
+
+shared_pipeline = lru_cache(maxsize=4)(Pipeline)
 
 
 def content_id(call: Call) -> str:

@@ -4,6 +4,7 @@ import re
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 UNSPACED = HAN + "\u3040-\u30ff"
+UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 SENTENCE_ENDS = (".", "?", "!", "。", "？", "！")
 MASK = re.compile(r"\[[A-Z_]+\]")
 

@@ -5,7 +5,6 @@ import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
-from functools import cache
 from itertools import chain, groupby, islice
 from multiprocessing import get_context
 
@@ -15,7 +14,7 @@ from callscope.intake.outcomes import blank_outcome, record_file
 from callscope.intake.reading import read_file
 from callscope.intake.sources import SourceFile
 from callscope.intake.submissions import Submission, submit
-from callscope.pipeline import Pipeline
+from callscope.pipeline import Pipeline, shared_pipeline
 from callscope.readers.entries import Reading
 from callscope.readers.files import holds_contact_records
 from callscope.results import NotAnalyzed
@@ -84,8 +83,5 @@ def _in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
-_pipeline_for = cache(Pipeline)
-
-
 def _work(tasks: Iterable[_Task], settings: Settings) -> list[tuple[SourceFile, Submission]]:
-    return [(task[0], submit(*task, _pipeline_for(settings))) for task in tasks]
+    return [(task[0], submit(*task, shared_pipeline(settings))) for task in tasks]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from callscope.text import MASK, UNSPACED
+from callscope.text import MASK, UNSPACED_CHARACTER
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
@@ -17,7 +17,6 @@ _ENGLISH = frozenset(
 )
 _LETTERS = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _NOT_LATIN = re.compile(r"[^\W\d_a-z\u00c0-\u024f]")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _SAMPLE_CHARACTERS = 4000
 _NAMES = {
     "english": "en", "spanish": "es", "french": "fr", "german": "de", "italian": "it", "portuguese": "pt",
@@ -38,7 +37,7 @@ def spoken_language(texts: Sequence[str]) -> str | None:
     # From all through the call, since it may open with a prompt in another language.
     stride = sum(map(len, texts)) // _SAMPLE_CHARACTERS + 1
     sample = MASK.sub(" ", " ".join(texts[::stride])[: 2 * _SAMPLE_CHARACTERS]).lower().replace("’", "'")
-    said = _LETTERS.findall(_UNSPACED.sub(r" \g<0> ", sample))
+    said = _LETTERS.findall(UNSPACED_CHARACTER.sub(r" \g<0> ", sample))
     english = sum(word in _ENGLISH for word in said)
     if english >= 2 and english >= 0.06 * len(said):
         return "en"

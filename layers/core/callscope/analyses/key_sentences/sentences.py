@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from callscope.results import Redacted, RedactedTurn, Role
-from callscope.text import UNSPACED, unmasked_words
+from callscope.text import UNSPACED_CHARACTER, unmasked_words
 
 _NOT_AN_END = "".join(rf"(?<!\b{short}\.)" for short in ("Mr", "Mrs", "Ms", "Dr", "St", "[A-Z]", r"[ap]\.m"))
 _SENTENCE_BREAK = re.compile(rf"(?<=[.?!]){_NOT_AN_END}\s+(?![a-z\s])|(?<=[。？！])")
 _CLAUSE_BREAK = re.compile(r" (?=(?:and (?:i|we|it|then|now|they)|so|but|because|okay|anyway)\b)|(?<=[，；])")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _LONGEST_CHARACTERS = 260
 
 
@@ -35,7 +34,7 @@ def split_sentences(turns: Sequence[RedactedTurn]) -> list[Sentence]:
 def _within_length(text: str) -> Iterator[str]:
     """Cut a run-on stretch where a clause seems to begin, or else between words."""
     longest = _LONGEST_CHARACTERS
-    if not text.isascii() and _UNSPACED.search(text):
+    if not text.isascii() and UNSPACED_CHARACTER.search(text):
         longest //= 4
     start = 0
     while len(text) - start > longest:

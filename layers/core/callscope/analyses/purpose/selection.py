@@ -1,8 +1,9 @@
 """The selection model: which utterances are scored, and which is the best so far."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Self
 
 from callscope.analyses.fragments import statement_around
 from callscope.analyses.purpose.patterns import is_other_side, kind_of
@@ -62,6 +63,11 @@ class PurposeSelector:
         if unmasked_words(turn.text):
             self._consider(index, scores)
         self._scores[index] = scores
+
+    def follow(self, turns: Iterable[RedactedTurn]) -> Self:
+        for turn in turns:
+            self.add(turn)
+        return self
 
     @property
     def best_turn(self) -> int | None:

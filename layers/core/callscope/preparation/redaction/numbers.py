@@ -1,13 +1,11 @@
 """Which runs of digits are identifiers. These rules need no model, so they hold in any language."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
 from typing import NamedTuple
 
 from callscope.preparation.redaction.numerals import Run, find_runs, without_ordinary
-from callscope.preparation.redaction.spans import Kind, Span
+from callscope.preparation.redaction.spans import Kind, Span, first_overlap
 from callscope.results import Role
 
 _CARD = re.compile(r"(?:2[2-7]|[3-6]\d)\d{11,17}")
@@ -66,9 +64,11 @@ class Numbers:
     def identifiers(self, *, strict: bool) -> Iterator[tuple[int, Span]]:
         """Runs too long to be anything else. `strict` adds short ones, for calls that no model reads."""
         groups = [[part] for part in self._all if self._is_identifier(part, strict)]
-        groups += filter(None, map(_many_digits, self._chains(self._found)))
-        for found in (self._found, self._undisguised)[: 1 + (self._found != self._undisguised)]:
-            groups += (parts for chain in self._chains(found) for parts in _cards(chain))
+        chains = list(self._chains(self._found))
+        groups += filter(None, map(_many_digits, chains))
+        if self._undisguised != self._found:
+            chains += self._chains(self._undisguised)
+        groups += (parts for chain in chains for parts in _cards(chain))
         for parts in groups:
             digits = "".join(part.run.digits for part in parts)
             kind = "CARD_NUMBER" if is_card(digits) or len(digits) == 16 else self._cue(parts[0])
@@ -80,8 +80,7 @@ class Numbers:
         kind: Kind
         last_in_turn: dict[int, tuple[str, Kind]] = {}
         for turn, run in self._all:
-            at = bisect_right(hidden[turn], run.start, key=attrgetter("end"))
-            if at < len(hidden[turn]) and (span := hidden[turn][at]).start < run.end and span.kind != "NAME":
+            if (span := first_overlap(hidden[turn], run.start, run.end)) and span.kind != "NAME":
                 digits, kind = run.digits, span.kind
                 if kind not in _NOT_NUMBERS:
                     kind = kind if is_card(digits) else self._cue(_Placed(turn, run)) or kind

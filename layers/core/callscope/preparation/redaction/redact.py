@@ -1,9 +1,7 @@
 """Combines the model and the rules into the spans that a call must hide."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from operator import attrgetter
 
 from callscope.preparation.redaction.numbers import Numbers
 from callscope.preparation.redaction.patterns import (
@@ -13,7 +11,7 @@ from callscope.preparation.redaction.patterns import (
     shaped_secrets,
     spellings,
 )
-from callscope.preparation.redaction.spans import Kind, Span, merge
+from callscope.preparation.redaction.spans import Kind, Span, first_overlap, merge
 from callscope.preparation.redaction.tagger import WORD, Suspect
 from callscope.results import Role
 
@@ -99,9 +97,8 @@ def _convicted(suspects: Sequence[Suspect], texts: Sequence[str]) -> Iterator[Su
 def _whole_spellings(text: str, tagged: list[Span]) -> Iterator[Span]:
     """A spelling with one letter hidden is hidden whole."""
     for start, end in spellings(text):
-        at = bisect_right(tagged, start, key=attrgetter("end"))
-        if at < len(tagged) and tagged[at].start < end:
-            yield Span(start, end, tagged[at].kind)
+        if span := first_overlap(tagged, start, end):
+            yield Span(start, end, span.kind)
 
 
 def _hide_repeated_names(

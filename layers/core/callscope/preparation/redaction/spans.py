@@ -1,6 +1,8 @@
 """Stretches of text to hide, and the masks that replace them."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
 from callscope.results import Redacted
@@ -30,6 +32,12 @@ def merge(text: str, spans: Iterable[Span]) -> list[Span]:
         else:
             merged.append(span)
     return merged
+
+
+def first_overlap(spans: Sequence[Span], start: int, end: int) -> Span | None:
+    """The first of `spans`, which are in order and apart, to touch that stretch."""
+    at = bisect_right(spans, start, key=attrgetter("end"))
+    return spans[at] if at < len(spans) and spans[at].start < end else None
 
 
 def apply_masks(text: str, spans: Iterable[Span]) -> Redacted:
