@@ -139,3 +139,18 @@ def test_a_wrong_number_has_no_purpose(pipeline):
 )
 def test_simplification_cuts_pleasantries_and_nothing_else(said, shown):
     assert simplify([said]) == shown
+
+
+@pytest.mark.parametrize("seconds_apart", [1, 20])
+def test_a_finished_call_is_scored_as_it_would_have_been_live(pipeline, seconds_apart):
+    lines = [
+        ASK,
+        ("customer", "i was charged twice for my order"),
+        *[("agent", "let me look"), ("customer", "yeah")] * 40,
+    ]
+    said = [turn.model_copy(update={"start": at * seconds_apart}) for at, turn in enumerate(turns(lines))]
+    live, finished = pipeline.purpose_selector(), pipeline.purpose_selector().follow(said)
+    for turn in said:
+        live.add(turn)
+    assert (finished.purpose, finished.scored_turns) == (live.purpose, live.scored_turns)
+    assert len(live.scored_turns) == (30 if seconds_apart == 1 else 6)

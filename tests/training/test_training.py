@@ -98,14 +98,21 @@ def test_unusable_training_data_is_explained(write, tmp_path, call, message):
     assert message in answer.stderr
 
 
-def test_onnx_matches_torch_at_any_length(miniatures, examples, tmp_path):
-    encoder = TurnEncoder(str(miniatures["bert"])).eval()
+@pytest.mark.parametrize("family", ["bert", "distilbert", "electra"])
+def test_onnx_matches_torch_at_any_length(miniatures, examples, tmp_path, family):
+    """ELECTRA is traced, and takes `ids` alone, as every encoder in a model folder of version 1 or 2 does."""
+    encoder = TurnEncoder(str(miniatures[family])).eval()
+    with torch.no_grad():  # Untrained weights are so small that attention would hardly show.
+        for weight in encoder.parameters():
+            weight += 0.15 * torch.randn_like(weight)
     heads = all_heads(encoder.width, examples)
-    export(encoder, heads, tmp_path, {})
+    export(encoder, heads, tmp_path, {}, [line.text for example in examples for line in example.lines])
     loaded = load_folder(tmp_path)
     with torch.no_grad():
-        for text, encoded in encoder.encode(["hi", "my bill is wrong " * 20]).items():
-            exported = loaded["roles"].encoder(text)
+        in_torch = encoder.encode(["hi", "why is that", "my bill is wrong " * 20])
+        for (text, encoded), exported in zip(in_torch.items(), loaded["roles"].encoder.many(in_torch), strict=True):
+            assert np.array_equal(exported.vector, loaded["roles"].encoder(text).vector)
+            assert torch.cosine_similarity(torch.tensor(exported.token_vectors), encoded.token_vectors).min() > 0.99
             assert torch.cosine_similarity(torch.tensor(exported.vector), encoded.vector, dim=0) > 0.99
             assert exported.token_starts == encoded.token_starts
         for head, turns in ((head, turns) for head in heads for turns in (1, 40)):

@@ -16,16 +16,17 @@ from torch import Tensor, nn
 from callscope.models.manifest import ENCODER_FILE, TOKENIZER_FILE, HeadManifest, Manifest, digest
 from callscope_training.heads.base import Head
 from callscope_training.network import TurnEncoder
+from callscope_training.packed_encoder import can_pack, packed_encoder
 
 _SMALL_WEIGHTS = 2000
 
 
-def export(encoder: TurnEncoder, heads: Sequence[Head], folder: Path, data: dict[str, int]) -> Manifest:
+def export(
+    encoder: TurnEncoder, heads: Sequence[Head], folder: Path, data: dict[str, int], samples: Sequence[str]
+) -> Manifest:
+    """`samples` are texts like those that the encoder will read."""
     encoder.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-    with tempfile.TemporaryDirectory() as scratch:
-        full_precision = Path(scratch, ENCODER_FILE)
-        _to_onnx(encoder, {"ids": torch.ones(1, 7, dtype=torch.long)}, ["states"], full_precision)
-        _quantize(full_precision, folder / ENCODER_FILE)
+    export_encoder(encoder, samples, folder / ENCODER_FILE)
     for head in heads:
         export_head(head, head.sample_inputs(5), head.output_names, folder / f"{head.name}.onnx")
 
@@ -45,6 +46,17 @@ def export(encoder: TurnEncoder, heads: Sequence[Head], folder: Path, data: dict
     )
     manifest.write(folder)
     return manifest
+
+
+def export_encoder(encoder: TurnEncoder, samples: Sequence[str], path: Path) -> None:
+    """Other architectures than those that pack are traced. They take `ids` alone, and one text at a time."""
+    if can_pack(encoder.transformer):
+        onnx.save(packed_encoder(encoder, samples), path)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        full_precision = Path(scratch, ENCODER_FILE)
+        _to_onnx(encoder, {"ids": torch.ones(1, 7, dtype=torch.long)}, ["states"], full_precision)
+        _quantize(full_precision, path)
 
 
 def export_head(module: nn.Module, inputs: dict[str, Tensor], outputs: Sequence[str], path: Path) -> None:

@@ -45,7 +45,9 @@ class ModelFolder:
             (path := Path(scratch, "model")).mkdir()
             for name in files:
                 shutil.copyfile(SHIPPED / name, path / name)
-            Manifest(base_encoder=origin, languages=[language], data={}, files=files, heads={}).write(path)
+            manifest = Manifest(base_encoder=origin, languages=[language], data={}, files=files, heads={})
+            manifest.first_export = shipped.first_export if with_encoder else None
+            manifest.write(path)
             yield (folder := cls(path))
             if folder.is_wanted:
                 copy_onto(path, base, out)
@@ -62,7 +64,7 @@ class ModelFolder:
         if isinstance(encoder, WordVectors):
             encoder.save(self.path / (source := words_file(name)))
         self.manifest.files |= {file: digest(self.path / file) for file in (f"{name}.onnx", source)}
-        entry = HeadManifest(encoder=self.manifest.files[source], inputs=list(inputs), outputs=outputs)
+        entry = HeadManifest(encoder=self.manifest.encoder_of(name) or "", inputs=list(inputs), outputs=outputs)
         self.manifest.heads[name] = entry
         self.save()
         return entry

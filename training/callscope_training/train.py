@@ -83,7 +83,9 @@ def train(
 
     fit(encoder, [*heads, *unexported], pools, settings, checkpoints)
     folder.mkdir(parents=True, exist_ok=True)
-    manifest = export(encoder, heads, folder, {c.name: len(p.examples) for c, p in zip(corpora, pools, strict=True)})
+    sizes = {corpus.name: len(pool.examples) for corpus, pool in zip(corpora, pools, strict=True)}
+    samples = [text for call in usual_epoch for line in call.lines for text in (line.text, line.said)]
+    manifest = export(encoder, heads, folder, sizes, samples)
     if not any(line.start is not None for call in usual_epoch if not call.is_bootstrapped for line in call.lines):
         manifest.simulated_inputs = ["times"]
     if all_heads:

@@ -85,6 +85,9 @@ class Pipeline:
         if not result.turns:  # Its transcript has expired, and the scores are all that is left.
             return result
         encodings, why = encodings or Encodings(), dict[str, Why](result.unavailable)
+        if result.language in (reads_all := self.models["salience"]).languages:
+            # In one batch, rather than as each analysis comes to a turn that a mask has changed.
+            encodings.many(reads_all.encoder, [turn.text for turn in result.turns])
         purpose, why["purpose"] = self._purpose(result, encodings)
         talk, why["talk"] = _talk(result)
         sentences = key_sentences(result.turns, purpose, result.language, self.models["salience"], encodings)

@@ -38,13 +38,14 @@ Row = TypeVar("Row")
 class TurnVectors(Encodings):
     """Holds a whole corpus, so it lets go of the token vectors, which only word vectors need."""
 
-    def get(self, encoder: Embedder, text: str) -> Encoded:
+    def many(self, encoder: Embedder, texts: Sequence[str]) -> list[Encoded]:
         if isinstance(encoder, WordVectors):
-            return encoder(text)
-        if (encoder, text) not in self._known:
-            encoded = encoder(text)
-            self._known[encoder, text] = Encoded(encoded.window_vectors, encoded.token_vectors[:0].copy(), [])
-        return self._known[encoder, text]
+            return [encoder(text) for text in texts]
+        found, known = super().many(encoder, texts), self._known[encoder]
+        for text, encoded in zip(texts, found, strict=True):
+            if encoded.token_starts:
+                known[text] = Encoded(encoded.window_vectors, encoded.token_vectors[:0].copy(), [])
+        return found
 
 
 def _tensors(arrays: Mapping[str, Floats]) -> Inputs:

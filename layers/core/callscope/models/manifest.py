@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from callscope.errors import ModelError, describe
 from callscope.models.calibration import Calibration
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST_FILE = "manifest.json"
 ENCODER_FILE = "encoder.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -54,6 +54,11 @@ class Manifest(BaseModel):
     """How many calls each training file gave."""
     simulated_inputs: list[str] = []
     files: dict[str, str]
+    first_export: str | None = None
+    """Where the encoder's weights have been exported again, the SHA-256 of their first file.
+
+    Heads go on naming that, so their versions, and all that a centre has tuned for those versions, stay in force.
+    """
     heads: dict[HeadName, HeadManifest]
 
     @classmethod
@@ -74,9 +79,14 @@ class Manifest(BaseModel):
         for name, head in manifest.heads.items():
             if f"{name}.onnx" not in manifest.files:
                 raise ModelError(f"{folder} lacks the file of its {name} head")
-            if head.encoder != manifest.files.get(words_file(name), manifest.files.get(ENCODER_FILE)):
+            if head.encoder != manifest.encoder_of(name):
                 raise ModelError(f"the {name} head in {folder} was trained for another encoder")
         return manifest
+
+    def encoder_of(self, head: HeadName) -> str | None:
+        """The hash by which that head must name the vectors that this folder gives it."""
+        encoder = self.files.get(ENCODER_FILE)
+        return self.files.get(words_file(head), encoder and (self.first_export or encoder))
 
     @property
     def file_names(self) -> set[str]:

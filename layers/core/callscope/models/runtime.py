@@ -21,9 +21,12 @@ WANTS_GPU = os.environ.get("CALLSCOPE_DEVICE") == "cuda"
 class Graph:
     """An ONNX file on one thread: calls, not matrix rows, are what runs in parallel."""
 
-    def __init__(self, path: Path, *, may_use_gpu: bool = False) -> None:
+    def __init__(self, path: Path, *, may_use_gpu: bool = False, keeps_buffers: bool = False) -> None:
+        """Keeping buffers between runs is faster, but holds on to the memory of the largest."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = keeps_buffers
+        options.enable_mem_pattern = False  # A plan per input shape, and few shapes come twice.
         options.log_severity_level = 3
         providers: list[Any] = ["CPUExecutionProvider"]
         if may_use_gpu and WANTS_GPU and _CUDA in onnxruntime.get_available_providers():

@@ -1,5 +1,6 @@
 """The scoring model: a transformer's vector, gated with start time and call side."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +28,13 @@ class Scorer:
         self._state = np.zeros(head.graph.input_shapes["state"], dtype=np.float32)
 
     def __call__(self, turn: RedactedTurn, seconds: float | None) -> Scores:
+        return self.many([(turn, seconds)])[0]
+
+    def many(self, utterances: Sequence[tuple[RedactedTurn, float | None]]) -> list[Scores]:
         probabilities, self._state = self._head.graph(
-            vectors=self._encodings.vectors(self._head.encoder, [turn.text]),
-            sides=np.array([side_features(turn.speaker, self._direction)], dtype=np.float32),
-            times=np.array([time_features(seconds)], dtype=np.float32),
+            vectors=self._encodings.vectors(self._head.encoder, [turn.text for turn, _ in utterances]),
+            sides=np.array([side_features(turn.speaker, self._direction) for turn, _ in utterances], dtype=np.float32),
+            times=np.array([time_features(seconds) for _, seconds in utterances], dtype=np.float32),
             state=self._state,
         )
-        return Scores(*probabilities[0].tolist())
+        return [Scores(*row) for row in probabilities.tolist()]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Self
 
 from callscope.analyses.fragments import statement_around
@@ -53,24 +54,29 @@ class PurposeSelector:
         self._best: _Candidate | None = None
 
     def add(self, turn: RedactedTurn) -> None:
-        index = len(self._turns)
-        self._turns.append(turn)
-        if not turn.is_speech:
-            return
-        if self._first_start is None:
-            self._first_start = turn.start
-        seconds = None if turn.start is None else turn.start - (self._first_start or 0)
-        if self._is_closed(seconds):
-            return
-        scores = self._score(turn, seconds)
-        if unmasked_words(turn.text):
-            self._consider(index, scores)
-        self._scores[index] = scores
+        self.follow([turn])
 
     def follow(self, turns: Iterable[RedactedTurn]) -> Self:
-        for turn in turns:
-            self.add(turn)
+        """Utterances that no score could spare from scoring are scored together."""
+        waiting: dict[int, float | None] = {}
+        for index, turn in enumerate(turns, len(self._turns)):
+            self._turns.append(turn)
+            if not turn.is_speech:
+                continue
+            if self._first_start is None:
+                self._first_start = turn.start
+            seconds = None if turn.start is None else turn.start - (self._first_start or 0)
+            if len(self._scores) + len(waiting) >= SETTLED_UTTERANCES or (seconds or 0) > SETTLED_SECONDS:
+                self._settle(waiting)
+                if self._is_closed(seconds):
+                    continue
+            waiting[index] = seconds
+        self._settle(waiting)
         return self
+
+    @property
+    def scored_turns(self) -> list[int]:
+        return list(self._scores)
 
     @property
     def best_turn(self) -> int | None:
@@ -91,6 +97,16 @@ class PurposeSelector:
             kind=self._best.kind,
         )
 
+    def _settle(self, waiting: dict[int, float | None]) -> None:
+        if not waiting:
+            return
+        said = [(self._turns[index], seconds) for index, seconds in waiting.items()]
+        scored = self._score.many(said) if isinstance(self._score, Scorer) else starmap(self._score, said)
+        for index, scores in zip(waiting, scored, strict=True):
+            self._consider(index, scores)
+            self._scores[index] = scores
+        waiting.clear()
+
     def _is_closed(self, seconds: float | None) -> bool:
         if self._best is None:
             return len(self._scores) >= MOST_UTTERANCES
@@ -107,6 +123,8 @@ class PurposeSelector:
         boosted = scores.purpose * math.exp(limits.question_boost * max(asked, default=0.0))
         score = boosted / (boosted + scores.question + scores.negative)
         if score <= (self._best.score if self._best else 0) or score < min(limits.signposted, limits.plain):
+            return
+        if not unmasked_words(turn.text):
             return
         kind = kind_of(turn, [self._turns[before] for before in self._scores])
         if score >= (limits.signposted if kind in _SIGNPOSTED else limits.plain):

@@ -16,13 +16,12 @@ MARK_WIDTH = 4
 
 def graph_inputs(turns: Sequence[RedactedTurn], encoder: Embedder, encodings: Encodings) -> dict[str, Floats]:
     """A row per word, or per turn where the encoder reads them, marked with its side and how late it comes."""
-    blocks, sides = [], []
-    for turn in turns:
-        if turn.is_speech:
-            encoded = encodings.get(encoder, turn.text)
-            by_word = isinstance(encoder, WordVectors) and encoded.token_starts
-            blocks.append(encoded.token_vectors if by_word else np.stack(encoded.window_vectors))
-            sides.append((turn.speaker == "agent", turn.speaker == "customer"))
+    speech = [turn for turn in turns if turn.is_speech]
+    blocks = [
+        encoded.token_vectors if isinstance(encoder, WordVectors) and encoded.token_starts else encoded.window_vectors
+        for encoded in encodings.many(encoder, [turn.text for turn in speech])
+    ]
+    sides = [(turn.speaker == "agent", turn.speaker == "customer") for turn in speech]
     sizes = [len(block) for block in blocks]
     nearness = np.exp(-np.arange(len(blocks))[::-1] / 6)
     marks = np.repeat(np.column_stack([sides, nearness]), sizes, axis=0)
@@ -35,19 +34,17 @@ def lstm_inputs(
     turns: Sequence[RedactedTurn], exchanges: Sequence[Exchange], encoder: Embedder, encodings: Encodings
 ) -> dict[str, Floats]:
     """Per exchange, each side's mean vector (zeros if that side says nothing) and the features."""
-    vectors = {
-        index: encodings.get(encoder, turns[index].text).window_vectors
-        for exchange in exchanges
-        for index in (*exchange.agent, *exchange.customer)
-    }
+    spoken = [index for exchange in exchanges for index in (*exchange.agent, *exchange.customer)]
+    encoded = encodings.many(encoder, [turns[index].text for index in spoken])
+    vectors = {index: one.window_vectors for index, one in zip(spoken, encoded, strict=True)}
     silence = np.zeros_like(next(iter(vectors.values()))[0])
 
     def mean(part: list[int]) -> Floats:
         windows = [window for index in part for window in vectors[index]]
-        return np.asarray(np.mean(windows or [silence], axis=0), dtype=np.float32)
+        return sum(windows, silence) / np.float32(len(windows) or 1)
 
     return {
-        "customer": np.stack([mean(exchange.customer) for exchange in exchanges]),
-        "agent": np.stack([mean(exchange.agent) for exchange in exchanges]),
+        "customer": np.array([mean(exchange.customer) for exchange in exchanges]),
+        "agent": np.array([mean(exchange.agent) for exchange in exchanges]),
         "features": exchange_features(turns, exchanges),
     }

@@ -71,15 +71,17 @@ def without_ordinary(text: str) -> str:
 
 def find_runs(text: str, language: str) -> tuple[list[Run], int]:
     """The runs in `text`, and how many other words follow the last."""
+    said = [atom.lower() for atom in _ATOM.findall(text)]
+    vocabulary, longest = number_words(language), 1 if language == "en" else _LONGEST_PHRASE
+    if longest == 1 and not any(word in vocabulary or word in SOUNDALIKES or word.isdecimal() for word in said):
+        return [], sum(word not in BETWEEN_DIGITS and word not in REPEATS for word in said)
     atoms = list(_ATOM.finditer(text))
-    said = [atom[0].lower() for atom in atoms]
-    vocabulary = number_words(language)
     runs: list[Run] = []
     run: Run | None = None
     other_words = position = 0
     while position < len(said):
         word = said[position]
-        value, length = _number_at(said, position, vocabulary, 1 if language == "en" else _LONGEST_PHRASE)
+        value, length = _number_at(said, position, vocabulary, longest)
         is_scale = word in SCALES and run is not None and len(run.groups[-1]) <= 4
         if value is not None or word.isdecimal() or is_scale:
             if run is None:

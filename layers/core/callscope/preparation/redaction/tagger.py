@@ -34,12 +34,13 @@ def tag(head: Head, texts: Sequence[str], roles: Sequence[Role], encodings: Enco
     for first in range(0, len(texts), _BLOCK_TURNS):
         last = min(first + _BLOCK_TURNS, len(texts))
         context = range(max(first - _CONTEXT_TURNS, 0), min(last + _CONTEXT_TURNS, len(texts)))
+        vectors = encodings.vectors(head.encoder, [texts[turn] for turn in context])
         encoded = {turn: encodings.get(head.encoder, texts[turn]) for turn in range(first, last)}
         counts = [len(turn.token_starts) for turn in encoded.values()]
         if not any(counts):
             continue
         (probabilities,) = head.graph(
-            vectors=encodings.vectors(head.encoder, [texts[turn] for turn in context]),
+            vectors=vectors,
             sides=np.array([side_features(roles[turn]) for turn in context], dtype=np.float32),
             token_vectors=np.concatenate([turn.token_vectors for turn in encoded.values()]),
             token_turns=np.repeat(np.arange(first, last) - context.start, counts),
@@ -52,6 +53,6 @@ def tag(head: Head, texts: Sequence[str], roles: Sequence[Role], encodings: Enco
             for word in WORD.finditer(_SUM.sub(lambda found: " " * len(found[0]), texts[turn])):
                 tokens = rows[bisect_left(starts, word.start()) : bisect_left(starts, word.end())]
                 if len(tokens) and not word[0].startswith("["):
-                    mean = tokens.mean(axis=0)
+                    mean = tokens[0] if len(tokens) == 1 else tokens.mean(axis=0)
                     if mean[0] < 1 - _WORTH_REPORTING:
                         yield Suspect(turn, Span(*word.span(), KINDS[mean[1:].argmax()]), 1 - float(mean[0]))
