@@ -68,6 +68,9 @@ def outcomes_of(
         *columns, console=errors, transient=True, redirect_stdout=False, disable=is_quiet or not errors.is_terminal
     )
 
+    def files_counted(count: int) -> None:
+        progress.update(task, total=count)
+
     def file_done() -> None:
         progress.advance(task)
         on_file_done()
@@ -77,9 +80,9 @@ def outcomes_of(
         held = customisation_of(store)
         stored = {"customer_key": key, "model": settings.model or promoted_model(store, held)}
         pipeline = Pipeline(settings.model_copy(update=stored), held)
-        files = list(find_files(paths, leave_out=store.own_files))
-        task = progress.add_task("", total=len(files), calls=0)
-        for outcome in analyze_files(files, pipeline, store, workers or usable_cores(), file_done):
+        files = find_files(paths, leave_out=store.own_files)
+        task = progress.add_task("", total=None, calls=0)
+        for outcome in analyze_files(files, pipeline, store, workers or usable_cores(), file_done, files_counted):
             progress.update(task, calls=(calls := calls + isinstance(outcome, Recorded)))
             yield outcome
 

@@ -1,12 +1,14 @@
 """Analyses local files on every core, in order and in flat memory."""
 
 import os
+import pickle
 import signal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, groupby, islice
 from multiprocessing import get_context
+from tempfile import SpooledTemporaryFile
 
 from callscope.calls import Call
 from callscope.customisation import Customisation
@@ -28,6 +30,7 @@ _Task = tuple[SourceFile, str | None, Reading | NotAnalyzed]
 _TURNS_PER_TRIP = 80
 # Fewer than this are done before other processes would have started.
 _TURNS_WORTH_PROCESSES = 800
+_LIST_BYTES = 2**20
 
 
 def usable_cores() -> int:
@@ -35,11 +38,15 @@ def usable_cores() -> int:
 
 
 def analyze_files(
-    files: Sequence[SourceFile], pipeline: Pipeline, store: Store, workers: int, on_file_done: Callable[[], None]
+    files: Iterable[SourceFile],
+    pipeline: Pipeline,
+    store: Store,
+    workers: int,
+    on_file_done: Callable[[], None],
+    on_counted: Callable[[int], None] = lambda _: None,
 ) -> Iterator[Recorded | NotAnalyzed]:
     settings, ledger = pipeline.settings, Ledger(store, pipeline.score)
-    # Facts first, so that the results printed in this run already carry them.
-    ordered = sorted(files, key=lambda file: not holds_contact_records(file.path))
+    ordered = _facts_first(files, on_counted)
     trips = _trips((file, place, reading) for file in ordered for place, reading in read_file(file, settings))
     first = list(islice(trips, _TURNS_WORTH_PROCESSES // _TURNS_PER_TRIP))
     if workers > 1 and len(first) > 1 and sum(map(_turns, chain(*first))) >= _TURNS_WORTH_PROCESSES:
@@ -49,6 +56,19 @@ def analyze_files(
     for file, group in groupby(done, key=lambda pair: pair[0]):
         yield from record_file((submission for _, submission in group), blank_outcome(file, settings), ledger, store)
         on_file_done()
+
+
+def _facts_first(files: Iterable[SourceFile], on_counted: Callable[[int], None]) -> Iterator[SourceFile]:
+    """So that the results printed in this run already carry the facts. A long list waits on disk."""
+    with SpooledTemporaryFile(_LIST_BYTES) as facts, SpooledTemporaryFile(_LIST_BYTES) as calls:
+        counts = {facts: 0, calls: 0}
+        for file in files:
+            pickle.dump(file, spool := facts if holds_contact_records(file.path) else calls)
+            counts[spool] += 1
+        on_counted(sum(counts.values()))
+        for spool, count in counts.items():
+            spool.seek(0)
+            yield from (pickle.load(spool) for _ in range(count))
 
 
 def _turns(task: _Task) -> int:

@@ -49,15 +49,32 @@ def local_file(path: Path) -> SourceFile:
 def find_files(paths: Iterable[Path], leave_out: Collection[Path] = ()) -> Iterator[SourceFile]:
     """Each file once, in name order. Hidden folders and the paths in `leave_out` are passed over."""
     seen = {os.path.realpath(path) for path in leave_out}
-    pending = list(paths)[::-1]
+    # A folder's own files come in name order, so its latest stands for all before it and `seen` stays small.
+    latest_in: dict[str, str] = {}
+    pending: list[tuple[str | None, Iterator[Path]]] = [(None, iter(paths))]
     while pending:
-        path = pending.pop()
-        if (real := os.path.realpath(path)) in seen:
+        listed_in, rest = pending[-1]
+        if (path := next(rest, None)) is None:
+            pending.pop()
+        elif (real := os.path.realpath(path)) in seen:
             continue
-        seen.add(real)
-        try:
-            inside = sorted(path.iterdir(), reverse=True)
-        except OSError:  # A file, or a folder that may not be read: opening it will tell.
-            yield local_file(path)
+        elif (inside := _inside(path)) is not None:
+            seen.add(real)
+            pending.append((real, inside))
         else:
-            pending += [item for item in inside if not (item.name.startswith(".") and item.is_dir())]
+            folder, name = os.path.split(real)
+            if (folder, name) == (listed_in, path.name):
+                latest_in[folder] = name
+            elif folder in latest_in and name <= latest_in[folder] and os.path.lexists(real):
+                continue
+            else:
+                seen.add(real)
+            yield local_file(path)
+
+
+def _inside(folder: Path) -> Iterator[Path] | None:
+    try:
+        names = sorted(os.listdir(folder))  # noqa: PTH208 - a Path for each would take several times the memory.
+    except OSError:  # A file, or a folder that may not be read: opening it will tell.
+        return None
+    return (folder / name for name in names if not (name.startswith(".") and (folder / name).is_dir()))
