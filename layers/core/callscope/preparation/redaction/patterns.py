@@ -19,11 +19,11 @@ _BEFORE_A_WEBSITE = (
     r"(?!(?:us|online|it|website|site|them|look|go|out|in|up|is|that|available|account|portal|page) at )"
 )
 
-WRITTEN_EMAIL = re.compile(rf"{_START}{_PART}(?:[.+'-]{_PART}){{0,8}} ?@ ?{_PART}(?:[.-]{_PART}){{1,6}}")
-_SPOKEN_EMAIL = re.compile(
-    rf"{_START}{_BEFORE_A_WEBSITE}(?:[^\W{UNSPACED}] ){{0,30}}{_PART}(?:(?: {_JOINER} |[.-]){_PART}){{0,6}}"
-    rf"(?: \d{{1,6}})? (?:{_AT}|@) {_DOMAIN}",
-    re.IGNORECASE,
+# These two are slow to compile and seldom needed, so that is left to their first use.
+_WRITTEN_EMAIL = rf"{_START}{_PART}(?:[.+'-]{_PART}){{0,8}} ?@ ?{_PART}(?:[.-]{_PART}){{1,6}}"
+_SPOKEN_EMAIL = (
+    rf"(?i){_START}{_BEFORE_A_WEBSITE}(?:[^\W{UNSPACED}] ){{0,30}}{_PART}(?:(?: {_JOINER} |[.-]){_PART}){{0,6}}"
+    rf"(?: \d{{1,6}})? (?:{_AT}|@) {_DOMAIN}"
 )
 _HAS_ENDING = re.compile(rf"(?:{_DOT} |\.){_ENDING}\b", re.IGNORECASE)
 # Letters and digits that alternate, or letters before a long number: no word or price looks so.
@@ -62,9 +62,9 @@ _DATE = re.compile(r"\d{1,4}[^\d\n]{1,20}?(?:\d{1,2}[^\d\n]{1,3}?)?\d{2,4}")
 
 def shaped_secrets(text: str) -> Iterator[Span]:
     if "@" in text:
-        yield from (Span(*found.span(), "EMAIL") for found in WRITTEN_EMAIL.finditer(text))
+        yield from (Span(*found.span(), "EMAIL") for found in re.finditer(_WRITTEN_EMAIL, text))
     if _HAS_ENDING.search(text):
-        yield from (Span(*found.span(), "EMAIL") for found in _SPOKEN_EMAIL.finditer(text))
+        yield from (Span(*found.span(), "EMAIL") for found in re.finditer(_SPOKEN_EMAIL, text))
     yield from (Span(*found.span(), "ACCOUNT_NUMBER") for found in _CODE.finditer(text))
 
 
