@@ -36,7 +36,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """A file's tests stay in one process with their fixtures, as do all that build the layer."""
     for item in items:
-        builds_layer = item.path.name in ("test_emulator.py", "test_template.py", "test_quicksight.py")
+        builds_layer = item.path.name.startswith(("test_emulator", "test_template", "test_quicksight"))
         item.add_marker(pytest.mark.xdist_group("cdk" if builds_layer else item.path.stem))
 
 
@@ -64,9 +64,9 @@ def write(tmp_path):
 def cli(tmp_path):
     """Run `callscope` on the test's own store. The answer's `lines` are its JSON output."""
 
-    def cli(*arguments, store="store"):
+    def cli(*arguments, store="store", stdin=None):
         answer = CliRunner().invoke(
-            app, ["--store", str(tmp_path / store), *map(str, arguments)], catch_exceptions=False
+            app, ["--store", str(tmp_path / store), *map(str, arguments)], input=stdin, catch_exceptions=False
         )
         answer.lines = [json.loads(line) for line in answer.stdout.split("\n") if line] if "--json" in arguments else []
         return answer

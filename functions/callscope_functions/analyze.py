@@ -1,4 +1,4 @@
-"""Analyses the transcripts that SQS announces. Both queues' functions run this handler."""
+"""Analyses the transcripts that SQS announces. The functions of three queues run this handler."""
 
 import time
 from functools import cache
@@ -10,10 +10,10 @@ from aws_lambda_powertools.utilities.batch.types import PartialItemFailureRespon
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from callscope.intake.work import Rescore, Work
 from callscope_functions.environment import AnalyzerVariables
 from callscope_functions.inbox import Inbox
 from callscope_functions.telemetry import failing_discreetly, logger, metrics
-from callscope_functions.work import Work
 
 processor = BatchProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
 
@@ -26,7 +26,15 @@ def inbox() -> Inbox:
 def take(record: SQSRecord) -> None:
     began = time.perf_counter()
     with failing_discreetly(message_id=record.message_id):
-        counts = inbox().take(Work.from_message(record.body))
+        attempts = int(record.attributes.approximate_receive_count)
+        try:
+            if "rescore" in record.json_body:
+                counts = inbox().rescore(Rescore.model_validate(record.json_body).rescore)
+            else:
+                counts = inbox().take(Work.from_message(record.body), is_retry=attempts > 1)
+        except Exception:
+            inbox().hasten_retry(record.receipt_handle, attempts)
+            raise
     milliseconds = round(1000 * (time.perf_counter() - began))
     logger.info("done", message_id=record.message_id, milliseconds=milliseconds, counts=counts)
     for status in ("analyzed", "skipped", "rejected"):

@@ -12,12 +12,12 @@ from callscope.feedback.publishing import Publisher
 from callscope.feedback.traffic import weigh
 from callscope.flows import FlowSettings, Table, read_table
 from callscope.intake.sources import SourceFile
+from callscope.intake.work import Work
 from callscope.stores.flows import FlowShelf, Publication
 from callscope_functions.environment import FlowVariables
 from callscope_functions.setup_files import Changes, receive
 from callscope_functions.telemetry import alert, failing_discreetly, logger, metrics
 from callscope_functions.topics import sampled_reasons
-from callscope_functions.work import Work
 
 
 @logger.inject_lambda_context(clear_state=True)

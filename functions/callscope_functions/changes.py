@@ -11,7 +11,7 @@ from callscope.intake.records import StoredCall
 from callscope.reports.alerts import call_alerts
 from callscope.reports.feed import CALL, Feed, Lines, as_lines
 from callscope.reports.rows import call_row, file_rows, item_rows
-from callscope.stores.cloud import CloudStore, call_in
+from callscope.stores.cloud import FILES, CloudStore, call_in
 from callscope.stores.dynamodb import checked
 from callscope_functions.environment import ChangesVariables
 from callscope_functions.telemetry import alert, failing_discreetly, logger, metrics
@@ -40,7 +40,9 @@ def handler(event: dict[str, Any], _: LambdaContext) -> None:
             rows[subject] = as_lines([call_row(new.result, zone), *item_rows(new.result, zone)] if new else [])
             if new and not new.result.is_waiting and (old is None or old.result.is_waiting):
                 first_scored[subject] = new
-        feed.update(rows | {key: as_lines(file_rows(store.outcomes_under(key), zone)) for key in files})
+        feed.update(
+            rows | {key: as_lines(file_rows(store.outcomes_of(key.removeprefix(FILES)), zone)) for key in files}
+        )
         for subject, call in first_scored.items():
             alerts = list(call_alerts(call, variables.alert_below, datetime.now(UTC)))
             if alerts and rows[subject] and not feed.was_alerted(subject):

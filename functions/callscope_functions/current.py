@@ -18,8 +18,8 @@ class CurrentPipeline:
         self._documents: dict[str, str] = {}
         self._fresh_until = 0.0
 
-    def __call__(self) -> Pipeline:
-        if self._pipeline and time.monotonic() < self._fresh_until:
+    def __call__(self, *, up_to_the_moment: bool = False) -> Pipeline:
+        if self._pipeline and not up_to_the_moment and time.monotonic() < self._fresh_until:
             return self._pipeline
         documents = self._store.documents()
         if self._pipeline is None or documents != self._documents:

@@ -23,6 +23,7 @@ class Variables(BaseModel):
 class StoreVariables(Variables):
     results_table: str
     intake_table: str
+    live_table: str
     transcripts_bucket: str
     stack_name: str
     callscope_settings: str = "{}"
@@ -30,20 +31,25 @@ class StoreVariables(Variables):
     def store(self) -> "CloudStore":
         from callscope.stores.cloud import CloudStore  # A live caller should not wait for this import.
 
-        return CloudStore(self.results_table, self.intake_table, self.transcripts_bucket)
+        return CloudStore(self.results_table, self.intake_table, self.live_table, self.transcripts_bucket)
 
     def settings(self) -> Settings:
         return Settings.model_validate_json(self.callscope_settings)
 
 
-class AnalyzerVariables(StoreVariables):
-    large_files_queue_url: str
+class KeyedVariables(StoreVariables):
     customer_key_secret: str
-    gpu_endpoint: str | None = None
 
     def settings(self) -> Settings:
         key = boto3.client("secretsmanager").get_secret_value(SecretId=self.customer_key_secret)["SecretString"]
         return Settings.model_validate(dict(super().settings()) | {"customer_key": key})
+
+
+class AnalyzerVariables(KeyedVariables):
+    own_queue_url: str
+    large_files_queue_url: str
+    gpu_endpoint: str | None = None
+    first_retry_seconds: float = 30
 
 
 class UploadVariables(StoreVariables):

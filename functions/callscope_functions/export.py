@@ -26,13 +26,11 @@ def handler(_: dict[str, Any], context: LambdaContext) -> None:
     with failing_discreetly():
         variables, stop_at = ExportVariables.read(), time.monotonic() + _WORKING_SECONDS
         feed, bucket = Feed(variables.feed_table), Bucket(variables.reports_bucket)
-        if not feed.take_lease(context.get_remaining_time_in_millis() / 1000):
-            return
-        try:
+        with feed.lease(context.get_remaining_time_in_millis() / 1000) as is_granted:
+            if not is_granted:
+                return
             written, left = export_changes(feed, bucket, lambda: time.monotonic() < stop_at)
             write_files(bucket, "all", WHOLE, [as_lines(_small_tables(variables))])
-        finally:
-            feed.end_lease()
         logger.info("done", written=written, left=left)
         metrics.add_metric("ExportBacklog", MetricUnit.Count, left)
 

@@ -60,6 +60,5 @@ def _settle(name: str, answer: Answer | None) -> None:
     request, scores = Request.model_validate_json(body), answer.scores if answer else {}
     merge(request, lambda call: scores.get(basis(call)) or on_cpu()().assess(call), store)
     metrics.add_metric("GpuFallbacks", MetricUnit.Count, int(answer is None))
-    metrics.add_dimension("stack", setting().variables.stack_name)
     logger.info("merged", request=name, calls=len(request.calls), on_gpu=bool(answer and answer.on_gpu))
     store.bucket.delete(REQUESTS + name)

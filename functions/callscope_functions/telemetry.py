@@ -1,18 +1,25 @@
-"""Logs, metrics and alerts. None of them ever holds call text."""
+"""Logs, metrics and events. Logs, metrics and alerts never hold call text."""
 
 import json
+import os
 import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING
 
 import boto3
 from aws_lambda_powertools import Logger, Metrics
 from aws_lambda_powertools.metrics import MetricUnit
 from botocore.exceptions import ClientError
 
+if TYPE_CHECKING:
+    from mypy_boto3_events import EventBridgeClient
+
 logger = Logger(service="callscope")
 metrics = Metrics(service="callscope", namespace="Callscope")
+metrics.set_default_dimensions(stack=os.environ.get("STACK_NAME", "none"))
 # Most functions have a metric only when something fails.
 warnings.filterwarnings("ignore", "No application metrics to publish")
 
@@ -38,7 +45,15 @@ def failing_discreetly(**facts: object) -> Iterator[None]:
 
 def alert(stack: str, kind: str, **detail: object) -> None:
     """An event on the default bus, which the stack also sends to its alerts topic."""
-    body = json.dumps({"stack": stack} | detail)
-    answer = boto3.client("events").put_events(Entries=[{"Source": "callscope", "DetailType": kind, "Detail": body}])
+    publish("callscope", kind, {"stack": stack} | detail)
+
+
+def publish(source: str, kind: str, detail: dict[str, object]) -> None:
+    answer = _events().put_events(Entries=[{"Source": source, "DetailType": kind, "Detail": json.dumps(detail)}])
     if answer.get("FailedEntryCount"):
-        raise RuntimeError("EventBridge did not take the alert")
+        raise RuntimeError("EventBridge did not take the event")
+
+
+@cache
+def _events() -> "EventBridgeClient":
+    return boto3.client("events")

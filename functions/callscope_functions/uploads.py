@@ -14,13 +14,13 @@ from callscope.feedback.scorecards import put_in_force
 from callscope.feedback.surveys import read_surveys
 from callscope.feedback.topics import put_rules_in_force
 from callscope.intake.sources import SourceFile
+from callscope.intake.work import Piece, Work
 from callscope.readers.scorecards import read_scorecard
 from callscope.stores.dynamodb import RETRIES
 from callscope.stores.store import Store, customisation_of
 from callscope_functions.environment import UploadVariables
 from callscope_functions.setup_files import Changes, receive
 from callscope_functions.telemetry import failing_discreetly, logger, metrics
-from callscope_functions.work import Piece, Work
 
 # Joining a call takes a few round trips, so this many fit well within one invocation.
 CALLS_PER_PIECE = 2000

@@ -7,11 +7,9 @@ from aws_cdk import aws_iam as iam
 from aws_cdk import aws_s3 as s3
 from constructs import Construct
 
-from callscope.reports.export import FOLDER
+from callscope.reports.export import FOLDER, QUERY_RESULTS
 from callscope.reports.tables import TABLES, Row
 from callscope_infra.function import allow
-
-_QUERY_RESULTS = "query-results/"
 
 
 class Catalog(Construct):
@@ -29,11 +27,13 @@ class Catalog(Construct):
             glue.CfnTable(
                 self, row.table, catalog_id=stack.account, database_name=database.ref, table_input=self._table(row)
             )
-        bucket.add_lifecycle_rule(prefix=_QUERY_RESULTS, expiration=Duration.days(1))
-        kind = athena.CfnWorkGroup
+        bucket.add_lifecycle_rule(prefix=QUERY_RESULTS, expiration=Duration.days(1))
+        kind, key = athena.CfnWorkGroup, bucket.encryption_key
         results = kind.ResultConfigurationProperty(
-            output_location=bucket.s3_url_for_object(_QUERY_RESULTS),
-            encryption_configuration=kind.EncryptionConfigurationProperty(encryption_option="SSE_S3"),
+            output_location=bucket.s3_url_for_object(QUERY_RESULTS),
+            encryption_configuration=kind.EncryptionConfigurationProperty(
+                encryption_option="SSE_KMS" if key else "SSE_S3", kms_key=key.key_arn if key else None
+            ),
         )
         kind(
             self,
@@ -62,7 +62,7 @@ class Catalog(Construct):
             allow("s3:GetObject", bucket.arn_for_objects(f"{FOLDER}*")),
             allow(
                 _of("s3", "GetObject PutObject AbortMultipartUpload ListMultipartUploadParts"),
-                bucket.arn_for_objects(f"{_QUERY_RESULTS}*"),
+                bucket.arn_for_objects(f"{QUERY_RESULTS}*"),
             ),
         ]
 

@@ -6,7 +6,6 @@ from aws_cdk import aws_cloudwatch as cloudwatch
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_s3_assets as assets
 from aws_cdk import aws_sagemaker as sagemaker
-from aws_cdk import aws_sns as sns
 from aws_cdk.aws_cloudwatch_actions import ApplicationScalingAction
 from constructs import Construct
 
@@ -16,14 +15,17 @@ from callscope_infra.config import Config
 from callscope_infra.function import allow
 from callscope_infra.result_store import ResultStore
 from callscope_infra.sagemaker_role import SageMakerRole
+from callscope_infra.storage import Storage
 
 _VARIANT, _REQUESTS_PER_INSTANCE = "Scorers", 3
 
 
 class Endpoint(Construct):
-    def __init__(self, scope: Construct, name: str, *, config: Config, store: ResultStore, code: assets.Asset) -> None:
+    def __init__(
+        self, scope: Construct, name: str, *, config: Config, storage: Storage, store: ResultStore, code: assets.Asset
+    ) -> None:
         super().__init__(scope, name)
-        self.notices = sns.Topic(self, "Notices", enforce_ssl=True)
+        self.notices = storage.topic(self, "Notices")
         runner = SageMakerRole(
             self,
             "Runner",
@@ -37,6 +39,7 @@ class Endpoint(Construct):
                 allow("sns:Publish", self.notices.topic_arn),
             ],
         )
+        storage.share_key(runner.role)
         environment = {
             "TRANSCRIPTS_BUCKET": store.transcripts.bucket_name,
             "CALLSCOPE_DEVICE": "cuda",
@@ -77,6 +80,7 @@ class Endpoint(Construct):
             ),
             output_config=kind.AsyncInferenceOutputConfigProperty(
                 s3_output_path=store.transcripts.s3_url_for_object(ANSWERS),
+                kms_key_id=key.key_arn if (key := store.transcripts.encryption_key) else None,
                 s3_failure_path=store.transcripts.s3_url_for_object(f"{ANSWERS}failed/"),
                 notification_config=kind.AsyncInferenceNotificationConfigProperty(
                     success_topic=topic, error_topic=topic

@@ -4,19 +4,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aws_cdk import Duration, RemovalPolicy, Size
+from aws_cdk import Duration, Size
 from aws_cdk import aws_dynamodb as dynamodb
+from aws_cdk import aws_events as events
+from aws_cdk import aws_events_targets as targets
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_lambda_event_sources as event_sources
-from aws_cdk import aws_logs as logs
 from aws_cdk import aws_sqs as sqs
 from constructs import Construct
 
 from callscope_infra.exemptions import exempt, exempt_object_wildcards
+from callscope_infra.storage import Storage
 
 RUNTIME = lambda_.Runtime.PYTHON_3_13
 ONE_CORE_MB, NEW_ACCOUNT_MOST_MB = 1769, 3008
+LONGEST = Duration.minutes(15)
 
 
 class Shared(NamedTuple):
@@ -25,6 +28,9 @@ class Shared(NamedTuple):
     code: Path
     layer: lambda_.ILayerVersion
     dead_letters: sqs.IQueue
+    storage: Storage
+    environment: Mapping[str, str]
+    may_alert: iam.PolicyStatement
 
 
 def allow(actions: str, *resources: str) -> iam.PolicyStatement:
@@ -46,11 +52,10 @@ class Function(Construct):
     ) -> None:
         super().__init__(scope, name)
         self._dead_letters = shared.dead_letters
-        log_group = logs.LogGroup(
-            self, "Logs", retention=logs.RetentionDays.THREE_MONTHS, removal_policy=RemovalPolicy.DESTROY
-        )
+        self.logs = log_group = shared.storage.log_group(self, "Logs")
         self.role = iam.Role(self, "Role", assumed_by=iam.ServicePrincipal("lambda.amazonaws.com"))
         log_group.grant_write(self.role)
+        shared.storage.share_key(self.role)
         self.function = lambda_.Function(
             self,
             "Function",
@@ -65,7 +70,7 @@ class Function(Construct):
             timeout=timeout,
             memory_size=memory_mb,
             ephemeral_storage_size=disk,
-            environment={"OPENBLAS_NUM_THREADS": "1"},
+            environment={"OPENBLAS_NUM_THREADS": "1", **shared.environment},
             dead_letter_queue=shared.dead_letters if keeps_failed_events else None,
         )
         exempt(self.function, "L1", "The layer holds binaries built for this Python.")
@@ -88,8 +93,14 @@ class Function(Construct):
             )
         )
         exempt(self.role, "IAM5[Resource::*]", "dynamodb:ListStreams cannot be limited to a resource.")
+        for actions in ("GenerateDataKey*", "ReEncrypt*") if table.encryption_key else ():
+            exempt(self.role, f"IAM5[Action::kms:{actions}]", "CDK grants these on the key of a queue or stream.")
 
-    def equip(self, environment: Mapping[str, str], statements: Sequence[iam.PolicyStatement]) -> None:
+    def run_every(self, interval: Duration) -> None:
+        schedule = events.Schedule.rate(interval)
+        events.Rule(self, "Schedule", schedule=schedule, targets=[targets.LambdaFunction(self.function)])
+
+    def equip(self, statements: Sequence[iam.PolicyStatement], **environment: str) -> None:
         for name, value in environment.items():
             self.function.add_environment(name, value)
         for statement in statements:

@@ -1,13 +1,11 @@
 """The workflow that trains a model on SageMaker and promotes it if it is better. It costs nothing until it runs."""
 
-from collections.abc import Mapping
 from typing import get_args
 
-from aws_cdk import Duration, RemovalPolicy, Size, Stack
+from aws_cdk import Duration, Size, Stack
 from aws_cdk import aws_events as events
 from aws_cdk import aws_events_targets as targets
 from aws_cdk import aws_iam as iam
-from aws_cdk import aws_logs as logs
 from aws_cdk import aws_s3_assets as assets
 from aws_cdk import aws_stepfunctions as steps
 from aws_cdk import aws_stepfunctions_tasks as tasks
@@ -18,9 +16,10 @@ from callscope.sagemaker.archive import TRAINING_IMAGE
 from callscope.sagemaker.jobs import JOBS, LAST_TRAINED, Job, TrainingSetup
 from callscope_infra.config import Config
 from callscope_infra.exemptions import exempt, exempt_object_wildcards
-from callscope_infra.function import NEW_ACCOUNT_MOST_MB, Function, Shared, allow
+from callscope_infra.function import LONGEST, NEW_ACCOUNT_MOST_MB, Function, Shared, allow
 from callscope_infra.result_store import ResultStore
 from callscope_infra.sagemaker_role import SageMakerRole
+from callscope_infra.storage import Storage
 
 
 class Retraining(Construct):
@@ -33,8 +32,6 @@ class Retraining(Construct):
         shared: Shared,
         store: ResultStore,
         code: assets.Asset,
-        environment: Mapping[str, str],
-        may_alert: iam.PolicyStatement,
     ) -> None:
         super().__init__(scope, name)
         jobs = SageMakerRole(
@@ -49,7 +46,9 @@ class Retraining(Construct):
                 store.list_objects(),
             ],
         )
+        shared.storage.share_key(jobs.role)
         self.setup = TrainingSetup(
+            key=shared.storage.key.key_arn if shared.storage.key else None,
             bucket=store.transcripts.bucket_name,
             role=jobs.role.role_arn,
             image=jobs.image,
@@ -61,23 +60,24 @@ class Retraining(Construct):
             "Steps",
             shared=shared,
             module="retraining",
-            timeout=Duration.minutes(15),
+            timeout=LONGEST,
             memory_mb=NEW_ACCOUNT_MOST_MB,
             disk=Size.gibibytes(4),
         )
-        own = {"TRAINING_SETUP": self.setup.model_dump_json(), "TRAINING_CODE": code.s3_object_url}
         self._steps.equip(
-            {**environment, **own, "RETRAIN_LEAST_NEW": str(config.retrain_least_new)},
             [
                 *store.read_calls(),
                 store.scan_calls(),
                 store.write_documents("models/"),
                 store.on_objects("s3:GetObject s3:PutObject", JOBS, LAST_TRAINED, "models/"),
                 store.on_objects("s3:DeleteObject", JOBS),
-                may_alert,
+                shared.may_alert,
             ],
+            TRAINING_SETUP=self.setup.model_dump_json(),
+            TRAINING_CODE=code.s3_object_url,
+            RETRAIN_LEAST_NEW=str(config.retrain_least_new),
         )
-        self.workflow = self._workflow(jobs.role)
+        self.workflow = self._workflow(jobs.role, shared.storage)
         if config.retrain_days:
             inputs = (
                 events.RuleTargetInput.from_object({"model": one, "scheduled": True}) for one in get_args(Subject)
@@ -89,7 +89,7 @@ class Retraining(Construct):
                 targets=[targets.SfnStateMachine(self.workflow, input=one) for one in inputs],
             )
 
-    def _workflow(self, job_role: iam.Role) -> steps.StateMachine:
+    def _workflow(self, job_role: iam.Role, storage: Storage) -> steps.StateMachine:
         prepare, evaluate, promote, keep, give_up = map(
             self._step, ("prepare", "evaluate", "promote", "keep", "give_up")
         )
@@ -121,15 +121,13 @@ class Retraining(Construct):
         has_data = steps.Choice(self, "enough?").when(steps.Condition.is_present("$.request"), trained).otherwise(keep)
 
         role = iam.Role(self, "Role", assumed_by=iam.ServicePrincipal("states.amazonaws.com"))
-        group = logs.LogGroup(
-            self, "Logs", retention=logs.RetentionDays.THREE_MONTHS, removal_policy=RemovalPolicy.DESTROY
-        )
+        storage.share_key(role)
         workflow = steps.StateMachine(
             self,
             "Workflow",
             definition_body=steps.DefinitionBody.from_chainable(prepare.next(has_data)),
             role=role,
-            logs=steps.LogOptions(destination=group, level=steps.LogLevel.ALL),
+            logs=steps.LogOptions(destination=storage.log_group(self, "Logs"), level=steps.LogLevel.ALL),
         )
         arn = Stack.of(self).format_arn
         statements = [

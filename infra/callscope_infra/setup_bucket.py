@@ -2,19 +2,18 @@
 
 from aws_cdk import aws_events as events
 from aws_cdk import aws_iam as iam
-from aws_cdk import aws_s3 as s3
 from constructs import Construct
 
 from callscope_infra.function import allow
-from callscope_infra.storage import announce_objects, arrivals_rule, kept_bucket
+from callscope_infra.storage import Storage, announce_objects, arrivals_rule
 
 
 class SetupBucket(Construct):
     """Apart from the inbox, so that whoever may drop transcripts cannot change how they are judged."""
 
-    def __init__(self, scope: Construct, name: str, *, access_logs: s3.IBucket) -> None:
+    def __init__(self, scope: Construct, name: str, *, storage: Storage) -> None:
         super().__init__(scope, name)
-        self.bucket = kept_bucket(self, "Bucket", access_logs=access_logs)
+        self.bucket = storage.bucket(self, "Bucket")
         announce_objects(self.bucket)
 
     def hand_over(self, name: str, prefixes: list[str], target: events.IRuleTarget) -> list[iam.PolicyStatement]:

@@ -3,10 +3,22 @@ import os
 import subprocess
 import sys
 
-import boto3
 import pytest
 
-from callscope_functions import analyze, changes, current, gpu_answers, gpu_requests, next_question, uploads
+from callscope.operations import background, dead_letters
+from callscope.stores import dynamodb
+from callscope_functions import (
+    analyze,
+    changes,
+    current,
+    detect_purpose,
+    gpu_answers,
+    gpu_requests,
+    next_question,
+    telemetry,
+    uploads,
+)
+from tests.cloud import emulated
 from tests.cloud.mocked import BUCKET, Stack, mocked_aws
 from tests.support import ROOT
 
@@ -42,7 +54,54 @@ def with_every_option(synthesize):
         inbox_prefix="Analysis/Voice/",
         inbox_key_arn="arn:aws:kms:us-east-1:123456789012:key/1",
         time_zone="Europe/Dublin",
+        kms_key="arn:aws:kms:us-east-1:123456789012:key/2",
+        backfill_location="s3://acme-archive",
+        backfill_key_arn="arn:aws:kms:us-east-1:123456789012:key/3",
+        live_stream_arn="arn:aws:kinesis:us-east-1:123456789012:stream/segments",
+        live_stream_key_arn="arn:aws:kms:us-east-1:123456789012:key/4",
+        retention_days="365",
+        log_days="30",
+        alert_email="operations@example.com",
     )
+
+
+@pytest.fixture(scope="session")
+def second_assembly(synthesize):
+    return synthesize(
+        stack_name="Second",
+        inbox_bucket=emulated.EXISTING_BUCKET,
+        inbox_prefix="new/",
+        backfill_location=f"s3://{emulated.EXISTING_BUCKET}/old/",
+        live_stream_arn=f"arn:aws:kinesis:us-east-1:{emulated.ACCOUNT}:stream/{emulated.STREAM}",
+        kms_key="new",
+        retention_days="3650",
+    )
+
+
+@pytest.fixture(scope="session")
+def running_emulator(tmp_path_factory):
+    if not emulated.is_installed():
+        pytest.skip("run `make test` to install the emulator")
+    with emulated.Emulator(tmp_path_factory.mktemp("emulator")) as emulator:
+        yield emulator
+
+
+@pytest.fixture(scope="module")
+def emulator(running_emulator):
+    """Only a module that asks for it is pointed at it, since the others use moto."""
+    with running_emulator.in_use():
+        yield running_emulator
+
+
+@pytest.fixture(scope="module")
+def outputs(emulator, assembly):
+    return emulator.deployed("Callscope", assembly)
+
+
+@pytest.fixture(scope="module")
+def second(emulator, second_assembly):
+    """A second deployment in the same account: on a bucket and a stream that exist, with a key and a retention."""
+    return emulator.deployed("Second", second_assembly)
 
 
 @pytest.fixture
@@ -52,9 +111,10 @@ def stack(monkeypatch):
         environment = {
             "RESULTS_TABLE": "test-results",
             "INTAKE_TABLE": "test-intake",
+            "LIVE_TABLE": "test-live",
             "TRANSCRIPTS_BUCKET": "test-transcripts",
             "LARGE_FILES_QUEUE_URL": stack.large_files.url,
-            "CUSTOMER_KEY_SECRET": boto3.client("secretsmanager").create_secret(Name="key", SecretString="key")["ARN"],
+            "CUSTOMER_KEY_SECRET": stack.key,
             "OWN_QUEUE_URL": stack.large_files.url,
             "FLOWS_TABLE": "test-flows",
             "SETUP_BUCKET": BUCKET,
@@ -70,6 +130,8 @@ def stack(monkeypatch):
             monkeypatch.setenv(name, value)
         for remembered in (
             analyze.inbox,
+            detect_purpose.setting,
+            telemetry._events,
             uploads.setting,
             changes.setting,
             next_question.shelf,
@@ -78,4 +140,7 @@ def stack(monkeypatch):
         ):
             remembered.cache_clear()
         monkeypatch.setattr(current, "REFRESH_SECONDS", 0)
+        monkeypatch.setattr(dynamodb, "_outputs_of", lambda _: stack.outputs)
+        monkeypatch.setattr(background, "POLL_SECONDS", 0)
+        monkeypatch.setattr(dead_letters, "WAIT_SECONDS", 0)
         yield stack

@@ -8,6 +8,7 @@ from moto import mock_aws as mocked_aws
 
 from callscope.intake.statuses import file_statuses
 from callscope.stores.cloud import CloudStore
+from callscope.stores.cloud_live import OPEN_INDEX, OPEN_KEY
 from callscope_functions import analyze as function
 from tests.support import ROOT
 
@@ -15,19 +16,24 @@ __all__ = ["mocked_aws", "mocked_store"]
 
 
 def mocked_store(name):
-    for kind in ("results", "intake", "flows", "feed"):
-        table, keys = f"{name}-{kind}", ["id"] if kind == "results" else ["pk", "sk"]
+    for kind in ("results", "intake", "live", "flows", "feed"):
+        table, keys = f"{name}-{kind}", ["id"] if kind in ("results", "live") else ["pk", "sk"]
+        index = {"IndexName": OPEN_INDEX, "KeySchema": [{"AttributeName": OPEN_KEY, "KeyType": "HASH"}]}
+        indexes = [index | {"Projection": {"ProjectionType": "ALL"}}] * (kind == "live")
         boto3.client("dynamodb").create_table(
             TableName=table,
             KeySchema=[
                 {"AttributeName": key, "KeyType": kind} for key, kind in zip(keys, ["HASH", "RANGE"], strict=False)
             ],
-            AttributeDefinitions=[{"AttributeName": key, "AttributeType": "S"} for key in keys],
+            AttributeDefinitions=[
+                {"AttributeName": key, "AttributeType": "S"} for key in keys + [OPEN_KEY] * len(indexes)
+            ],
+            **{"GlobalSecondaryIndexes": indexes} if indexes else {},
             BillingMode="PAY_PER_REQUEST",
             StreamSpecification={"StreamEnabled": True, "StreamViewType": "NEW_AND_OLD_IMAGES"},
         )
     boto3.client("s3").create_bucket(Bucket=f"{name}-transcripts")
-    return CloudStore(f"{name}-results", f"{name}-intake", f"{name}-transcripts")
+    return CloudStore(f"{name}-results", f"{name}-intake", f"{name}-live", f"{name}-transcripts")
 
 
 BUCKET, KEY = "example-inbox", "calls/call 1+2.json"
@@ -48,8 +54,25 @@ class Stack:
         self.large_files = boto3.resource("sqs").create_queue(QueueName="large")
         self.saves = 0
         self.alert_queue = boto3.resource("sqs").create_queue(QueueName="alerts")
+        self.dead_letters = boto3.resource("sqs").create_queue(QueueName="dead")
+        self.key = boto3.client("secretsmanager").create_secret(Name="key", SecretString="key")["ARN"]
+        self.outputs = {
+            f"{kind.title()}Table": f"test-{kind}" for kind in ("results", "intake", "live", "flows", "feed")
+        }
+        self.outputs |= dict.fromkeys(("InboxBucket", "ReportsBucket"), BUCKET)
+        self.outputs |= dict.fromkeys(("InboxLocation", "BackfillLocation"), f"s3://{BUCKET}/calls/")
+        self.outputs |= {
+            "SetupBucket": "test-setup",
+            "TranscriptsBucket": "test-transcripts",
+            "BackgroundQueue": self.large_files.url,
+            "UploadsQueue": self.large_files.url,
+            "DeadLetterQueue": self.dead_letters.url,
+            "CallFlowFunction": "call-flow",
+            "CustomerKey": self.key,
+            "TimeZone": "Europe/Paris",
+        }
         events = boto3.client("events")
-        events.put_rule(Name="alerts", EventPattern='{"source": ["callscope"]}')
+        events.put_rule(Name="alerts", EventPattern='{"source": ["callscope", "callscope.live"]}')
         events.put_targets(Rule="alerts", Targets=[{"Id": "1", "Arn": self.alert_queue.attributes["QueueArn"]}])
 
     def alerts(self):
@@ -66,9 +89,12 @@ class Stack:
         event["detail"]["object"] |= {"key": key, "sequencer": f"{15 * self.saves:X}"}
         return json.dumps(event)
 
-    def deliver(self, *bodies):
+    def deliver(self, *bodies, attempt=1):
         """Returns the positions of the messages to retry."""
-        records = [SAMPLE | {"messageId": str(at), "body": body} for at, body in enumerate(bodies)]
+        records = [
+            SAMPLE | {"messageId": str(at), "body": body, "attributes": {"ApproximateReceiveCount": str(attempt)}}
+            for at, body in enumerate(bodies)
+        ]
         return [
             int(one["itemIdentifier"]) for one in function.handler({"Records": records}, CONTEXT)["batchItemFailures"]
         ]

@@ -1,21 +1,16 @@
-"""The synthesized stack with the real layer, on MiniStack with IAM enforced. `make test` installs it."""
+"""The synthesized stack with the real layer, on the emulator."""
 
 import gzip
 import json
-import os
-import signal
-import socket
-import subprocess
 import time
 
 import boto3
-import pytest
 
 from callscope import analyze
 from callscope.reports.export import FOLDER
 from callscope.reports.tables import TABLES
 from callscope.stores.cloud import CloudStore
-from callscope.stores.s3 import Bucket
+from tests.cloud.emulated import invoke, report_text
 from tests.sagemaker.support import finish_job, put_surveyed, run_job
 from tests.support import (
     BILLING,
@@ -28,71 +23,6 @@ from tests.support import (
     json_lines,
     native,
 )
-
-EMULATOR = ROOT / "build/emulator/bin"
-CDK = ROOT / "node_modules/.bin/cdk"
-ACCOUNT = "123456789012"
-pytestmark = pytest.mark.skipif(
-    not (EMULATOR.exists() and CDK.exists()), reason="run `make test` to install the emulator"
-)
-
-
-@pytest.fixture(scope="module")
-def emulator(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("emulator")
-    key, certificate = str(folder / "key"), str(folder / "certificate")
-    request = (
-        "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with pytest.MonkeyPatch.context() as patch, (folder / "log").open("w") as log:
-        for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
-            patch.setenv(name, f"https://127.0.0.1:{port}")
-        for name in ("AWS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"):
-            patch.setenv(name, certificate)
-        patch.setattr(boto3, "DEFAULT_SESSION", None)
-        settings = {
-            "AUTH": "true",
-            "USE_SSL": "1",
-            "MINISTACK_SSL_CERT": certificate,
-            "MINISTACK_SSL_KEY": key,
-            "BIND_HOST": "127.0.0.1",
-            "MINISTACK_HOST": "127.0.0.1",
-            "GATEWAY_PORT": str(port),
-            "MINISTACK_ACCOUNT_ID": ACCOUNT,
-            "SFTP_ENABLED": "0",
-            "IOT_MTLS_ENABLED": "0",
-            "TMPDIR": str(folder),
-            "PATH": f"{EMULATOR}{os.pathsep}{os.environ['PATH']}",
-        }
-        process = subprocess.Popen(
-            [EMULATOR / "ministack"],
-            env=os.environ | settings,
-            cwd=folder,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-        )
-        try:
-            eventually(lambda: socket.create_connection(("127.0.0.1", port)).close() is None)
-            yield folder
-        finally:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-
-
-@pytest.fixture(scope="module")
-def outputs(emulator, assembly):
-    for command in (
-        f"bootstrap aws://{ACCOUNT}/us-east-1",
-        "deploy --require-approval never --outputs-file outputs.json",
-    ):
-        subprocess.run(
-            [CDK, *command.split(), "--app", assembly, "--no-notices"], cwd=emulator, check=True, timeout=300
-        )
-    return json.loads((emulator / "outputs.json").read_text())["Callscope"]
 
 
 def upload(outputs, key, body):
@@ -140,13 +70,6 @@ def set_up(outputs, key, body):
     boto3.client("s3").put_object(Bucket=outputs["SetupBucket"], Key=key, Body=body)
 
 
-def invoke(outputs, function, event):
-    answer = boto3.client("lambda").invoke(FunctionName=outputs[function], Payload=json.dumps(event))
-    reply = json.load(answer["Payload"])
-    assert "FunctionError" not in answer, reply
-    return reply
-
-
 def test_surveys_and_scorecards_dropped_into_s3_take_effect(outputs, cli):
     set_up(outputs, "surveys/1-5/march.csv", "call,score\nsurveyed,5\n")
     set_up(outputs, "scorecards/vip.yaml", "queues: vip\nitems: [greeting]")
@@ -192,8 +115,7 @@ def test_uploaded_transcripts_change_the_first_question_of_the_published_flow(ou
 def test_a_call_reaches_the_report_files_and_leaves_them_when_erased(outputs):
     def exported():
         invoke(outputs, "ExportFunction", {})
-        bucket = Bucket(outputs["ReportsBucket"])
-        return b"".join(gzip.decompress(bucket.read(key)) for key, _ in bucket.listing(FOLDER)).decode()
+        return report_text(outputs)
 
     upload(outputs, "reported.json", json.dumps(native(BILLING, id="reported")))
     eventually(lambda: exported().count('"call_id":"reported"') == 1 + 8 and '/reported.json","day"' in exported())

@@ -118,10 +118,9 @@ def test_a_change_during_an_export_is_not_lost_and_exports_do_not_overlap(stack,
 
     feed.lines_in = changed_after_reading
     export_changes(feed, feeder.bucket, lambda: True)
-    assert feed.take_lease(60)
-    export.handler(SCHEDULE, CONTEXT)
+    with feed.lease(60):
+        export.handler(SCHEDULE, CONTEXT)
     assert feeder.rows("calls") == [{"n": 1}]
-    feed.end_lease()
     export.handler(SCHEDULE, CONTEXT)
     assert (feeder.rows("calls"), list(feed.changed())) == ([{"n": 2}], [])
 

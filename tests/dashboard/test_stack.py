@@ -21,6 +21,7 @@ from tests.support import ROOT
 OUTPUTS = {
     "ResultsTable": "test-results",
     "IntakeTable": "test-intake",
+    "LiveTable": "test-live",
     "FlowsTable": "test-flows",
     "TranscriptsBucket": "test-transcripts",
     "SetupBucket": "test-transcripts",

@@ -14,6 +14,7 @@ from callscope_infra.exemptions import exempt, exempt_object_wildcards
 from callscope_infra.function import allow
 from callscope_infra.quicksight.sheets import definition
 from callscope_infra.quicksight.visuals import column_types
+from callscope_infra.storage import Storage
 
 # QuickSight takes only certain whole sets of actions. These are each kind's set for reading.
 _READING = {
@@ -24,7 +25,7 @@ _READING = {
 
 
 class QuickSightStack(NestedStack):
-    def __init__(self, scope: Construct, name: str, *, config: Config, catalog: Catalog) -> None:
+    def __init__(self, scope: Construct, name: str, *, config: Config, catalog: Catalog, storage: Storage) -> None:
         super().__init__(scope, name)
         self._config = config
         # Its own role, since the account-wide one cannot read the bucket.
@@ -34,6 +35,7 @@ class QuickSightStack(NestedStack):
             allow("athena:ListDataCatalogs athena:ListWorkGroups", "*"),
         ):
             role.add_to_policy(statement)
+        storage.share_key(role)
         exempt_object_wildcards(role, scoped)
         exempt(role, "IAM5[Resource::*]", "Athena's listings cannot be limited to a resource.")
         athena = {"AthenaParameters": {"WorkGroup": catalog.workgroup, "RoleArn": role.role_arn}}

@@ -6,6 +6,8 @@ MIB = 2**20
 CALL_CHARACTERS = 1_500_000
 CALL_TURNS = 50_000
 LABEL_CHARACTERS = 256
+# Contact Lens sends no more in one segment.
+LIVE_TURN_CHARACTERS = 16_384
 
 FILE_LINES = 1_000_000
 # Sizes are after decompression. JSON Lines is streamed; every other format is held whole.

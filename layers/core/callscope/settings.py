@@ -1,9 +1,10 @@
 """What differs from one call centre to the next."""
 
 from pathlib import Path
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, SecretStr, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from callscope.dates import DateOrder
 from callscope.errors import CallscopeError, describe
@@ -25,6 +26,8 @@ class Settings(BaseModel):
     """Scorecard files, which come before any that are in force in the store."""
     audio: Path | None = None
     """A folder of stereo WAV files, each named like its call."""
+    retention_days: Annotated[int, Field(ge=1, le=36_500)] | None = None
+    """A store takes no call that began longer ago than this, and erases those that it holds."""
     customer_key: SecretStr | None = None
     """The secret for hashing customer identifiers. Without one they are left out."""
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from callscope.cli.shell import Json, Stack, make_app, reporting_errors
+from callscope.cli.shell import Deployed, Json, Stack, make_app, reporting_errors
 
 app = make_app("Turn a business table into the call flow that asks the fewest questions.")
 
@@ -28,7 +28,6 @@ Known = Annotated[
         help="An answer known before the first prompt; without one, a question that a back end answers. Repeatable.",
     ),
 ]
-Deployed = Annotated[str, typer.Option(metavar="NAME", help="The deployed stack.")]
 
 
 def _file(help_text: str) -> typer.models.OptionInfo:

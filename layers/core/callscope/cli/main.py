@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from callscope.cli import flow, models, reports, reviews, scorecard, serve, surveys, topics
+from callscope.cli import flow, live, models, operations, reports, reviews, scorecard, serve, surveys, topics
 from callscope.cli.shell import (
     SOME_REJECTED,
     DateOrder,
@@ -17,6 +17,7 @@ from callscope.cli.shell import (
     KeyPattern,
     Limit,
     Model,
+    RetentionDays,
     Stack,
     StoreFolder,
     TimeZone,
@@ -72,6 +73,7 @@ def analyze(
         Path | None,
         typer.Option(exists=True, file_okay=False, help="A folder of stereo WAV files named like the calls."),
     ] = None,
+    retention_days: RetentionDays = None,
     workers: Workers = None,
 ) -> None:
     """Analyse transcripts and keep the results."""
@@ -84,8 +86,14 @@ def analyze(
         model=model,
         scorecards=cards or (),
         audio=audio,
+        retention_days=retention_days,
     )
-    if not run(paths, context.obj, settings, workers, as_json=as_json):
+    is_whole = run(paths, context.obj, settings, workers, as_json=as_json)
+    if retention_days:
+        from callscope.cli.erase import apply_retention
+
+        apply_retention(context.obj, retention_days)
+    if not is_whole:
         raise typer.Exit(SOME_REJECTED)
 
 
@@ -155,24 +163,5 @@ def call_backs(
         print_call_backs(calls)
 
 
-@app.command()
-@reporting_errors
-def rescore(
-    context: typer.Context,
-    waiting: Annotated[bool, typer.Option("--waiting", help="Only calls still waiting for the GPU endpoint.")] = False,
-    stack: Stack = None,
-    model: Model = None,
-) -> None:
-    """Score the stored calls again, after a new scorecard or model. Surveys and reviews stay."""
-    from callscope.cli.stores import open_pipeline
-    from callscope.cli.terminal import counted, tracked
-    from callscope.intake.ledger import revise
-
-    with open_pipeline(context.obj, stack, model) as (store, pipeline):
-        ids = [result.id for result in store.results(with_turns=False) if result.is_waiting or not waiting]
-        for call_id in tracked(ids):
-            revise(store, call_id, pipeline.score)
-    typer.echo(f"Scored {counted(len(ids), 'call')} again.")
-
-
-app.command()(serve.serve)
+for command in (live.live, serve.serve, *operations.COMMANDS):
+    app.command()(command)

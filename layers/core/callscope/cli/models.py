@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from callscope.cli.shell import Json, Stack, make_app, reporting_errors
+from callscope.cli.shell import Deployed, Json, Stack, make_app, reporting_errors
 
 app = make_app("Choose which version of the models is in use.")
 
@@ -72,7 +72,7 @@ def rollback(context: typer.Context, stack: Stack = None) -> None:
 @reporting_errors
 def retrain(
     model: Annotated[Literal["satisfaction", "quality"], typer.Argument(help="satisfaction or quality.")],
-    stack: Annotated[str, typer.Option(metavar="NAME", help="The deployed stack.")] = "Callscope",
+    stack: Deployed = "Callscope",
 ) -> None:
     """Start a stack's workflow, which trains on SageMaker and promotes the model if it is better."""
     from callscope.cli.stores import reaching

@@ -1,6 +1,5 @@
 """`callscope serve`."""
 
-import re
 import time
 from contextlib import suppress
 from functools import partial
@@ -73,11 +72,11 @@ def zone_of(stack: str) -> str:
 
 
 def deployed_stack(stack: str, store: Path, days: int | None, sync_minutes: float) -> tuple[Path, "Deployed"]:
-    """In a folder of its own, so that the stack's calls never mix with those analysed here."""
     from callscope.cli.stores import reaching
     from callscope.dashboard.site import Deployed
+    from callscope.stores.local import stack_copy
 
-    folder = store / ("stack-" + re.sub(r"[^\w-]", "-", stack))
+    folder = stack_copy(store, stack)
     with reaching(stack):
         from callscope.stores.flows import FlowShelf
         from callscope.stores.mirror import ListedCloudStore, Mirror

@@ -13,6 +13,12 @@ SOME_REJECTED, WRONG_USAGE = 1, 2
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
 Stack = Annotated[str | None, typer.Option(metavar="NAME", help="Use a deployed stack instead of the local store.")]
+Deployed = Annotated[str, typer.Option(metavar="NAME", help="The deployed stack.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done, and change nothing.")]
+RetentionDays = Annotated[
+    int | None,
+    typer.Option(envvar="CALLSCOPE_RETENTION_DAYS", metavar="DAYS", help="Skip older calls, and erase stored ones."),
+]
 StoreFolder = Annotated[
     Path,
     typer.Option("--store", envvar="CALLSCOPE_STORE", file_okay=False, metavar="DIR", help="Where results are kept."),

@@ -6,6 +6,7 @@ from rich.table import Column, Table
 
 from callscope.cli.terminal import console, counted, plain, print_table, shortened
 from callscope.errors import CallscopeError
+from callscope.intake.ledger import Ledger
 from callscope.intake.naming import call_name
 from callscope.results import Quality, RedactedTurn, Result, SideTalk
 from callscope.stores.store import Store
@@ -13,14 +14,16 @@ from callscope.stores.store import Store
 _COLOURS = {"agent": "blue", "customer": "green", "negative": "red", "positive": "green"}
 
 
-def find_call(store: Store, wanted: str) -> Result:
-    if found := store.get_call(wanted):
-        return found.result
-    name = call_name(wanted)
-    ids = store.ids_named(wanted) or store.ids_named(name) or [name]
+def find_ids(store: Store, wanted: str) -> list[str]:
+    """The one call with that id, or from a file of that name, or none."""
+    ids = wanted and (Ledger(store).calls_called(wanted) or Ledger(store).calls_called(call_name(wanted) or wanted))
     if len(ids) > 1:
         raise CallscopeError(f"{len(ids)} calls are named {wanted}; give one of {', '.join(ids[:10])}")
-    if not (found := store.get_call(ids[0])):
+    return list(ids)
+
+
+def find_call(store: Store, wanted: str) -> Result:
+    if not (found := next(map(store.get_call, find_ids(store, wanted)), None)):
         raise CallscopeError(f"no call has the id {wanted}; `callscope analyze` prints the ids")
     return found.result
 

@@ -1,12 +1,16 @@
 """Opens the store that a command should use."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pydantic import SecretStr
+
 from callscope.errors import StoreError
+from callscope.settings import Settings
 from callscope.stores.local import LocalStore
 from callscope.stores.store import Store, customisation_of, promoted_model
 
@@ -28,14 +32,40 @@ def open_store(folder: Path, stack: str | None, *, create: bool = False) -> Iter
 
 @contextmanager
 def reaching(stack: str) -> Iterator[None]:
+    """`stack` may also be an S3 location."""
     if not find_spec("boto3"):
-        raise StoreError("--stack needs boto3: run `pip install '.[aws]'` in the checkout")
+        raise StoreError("using AWS needs boto3: run `pip install '.[aws]'` in the checkout")
     from botocore.exceptions import BotoCoreError, ClientError
 
     try:
         yield
     except (BotoCoreError, ClientError) as error:
-        raise StoreError(f"cannot use the stack {stack}: {error}") from None
+        raise StoreError(f"cannot use {'the stack ' * ('/' not in stack)}{stack}: {error}") from None
+
+
+def customer_settings(store: Store, stack: str | None, given: Settings | None = None) -> Settings:
+    """With the key that this store's customers are hashed with."""
+    if isinstance(store, LocalStore):
+        key = os.environ.get("CALLSCOPE_CUSTOMER_KEY") or store.customer_key()
+    else:
+        import boto3
+
+        from callscope.stores.dynamodb import stack_outputs
+
+        (secret,) = stack_outputs(stack or "", "CustomerKey")
+        key = boto3.client("secretsmanager").get_secret_value(SecretId=secret)["SecretString"]
+    return (given or Settings()).model_copy(update={"customer_key": SecretStr(key)})
+
+
+@contextmanager
+def open_intake(folder: Path, settings: Settings) -> Iterator[tuple[LocalStore, "Pipeline"]]:
+    """The local store, and a pipeline for taking calls into it."""
+    from callscope.pipeline import Pipeline
+
+    with LocalStore(folder) as store:
+        held = customisation_of(store)
+        settings = settings.model_copy(update={"model": settings.model or promoted_model(store, held)})
+        yield store, Pipeline(customer_settings(store, None, settings), held)
 
 
 @contextmanager
@@ -44,7 +74,6 @@ def open_pipeline(
 ) -> Iterator[tuple[Store, "Pipeline"]]:
     """The store, and a pipeline with its model, scorecards, calibration and topics."""
     from callscope.pipeline import Pipeline
-    from callscope.settings import Settings
 
     with open_store(folder, stack, create=create) as store:
         held = customisation_of(store)

@@ -1,13 +1,18 @@
 """Printing users' text."""
 
 import re
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+
+_Thing = TypeVar("_Thing")
 
 console = Console(markup=False, highlight=False, emoji=False)
 
@@ -35,9 +40,27 @@ def print_table(names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         console.print()
 
 
-def tracked(names: Sequence[str]) -> Iterable[str]:
+def tracked(things: Iterable[_Thing], total: int | None = None) -> Iterable[_Thing]:
     """With a progress bar, if anyone is watching."""
     from rich.progress import track
 
     errors = Console(stderr=True)
-    return track(names, "", console=errors, transient=True, disable=not errors.is_terminal)
+    return track(things, "", total, console=errors, transient=True, disable=not errors.is_terminal)
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """For work of unknown length: a line that is rewritten, or in a log a new one every minute."""
+    errors, next_at = Console(stderr=True), time.monotonic() + 60
+
+    def log(text: str) -> None:
+        nonlocal next_at
+        if time.monotonic() > next_at:
+            errors.print(text, markup=False)
+            next_at = time.monotonic() + 60
+
+    if errors.is_terminal:
+        with errors.status("") as status:
+            yield status.update
+    else:
+        yield log

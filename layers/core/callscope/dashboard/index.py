@@ -17,7 +17,7 @@ from callscope.intake.sources import fingerprint
 from callscope.reports.rows import call_row, item_rows
 from callscope.reports.tables import FORMAT_VERSION, CallRow, ItemRow
 from callscope.results import Result
-from callscope.stores.local import INDEX_FILE
+from callscope.stores.local import INDEX_FILE, database_files
 
 # The rows are kept apart from the entries, which searches and listings must read quickly.
 _SCHEMA = """
@@ -40,8 +40,8 @@ class Index:
         with suppress(StoreError), self._opened() as database:
             if database.execute("PRAGMA user_version").fetchall() == [(self._version,)]:
                 return
-        for ending in ("", "-wal", "-shm"):
-            self._path.with_name(INDEX_FILE + ending).unlink(missing_ok=True)
+        for file in database_files(self._path):
+            file.unlink(missing_ok=True)
         with self._opened() as database:
             database.executescript(f"{_SCHEMA} PRAGMA user_version = {self._version};")
 

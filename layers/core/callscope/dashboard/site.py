@@ -14,11 +14,11 @@ from callscope.dashboard.flows import ShownFlow, built_flows, published_flows
 from callscope.dashboard.jobs import Job, StoreState
 from callscope.dashboard.reports import Reports
 from callscope.intake.ledger import Ledger
-from callscope.intake.records import StoredFacts
+from callscope.intake.records import LiveSummary, StoredFacts
 from callscope.intake.sources import as_version, fingerprint
 from callscope.results import Review, SafeFacts, Verdict
 from callscope.stores.local import LocalStore
-from callscope.stores.store import Store
+from callscope.stores.store import in_progress
 
 if TYPE_CHECKING:
     from callscope.stores.flows import FlowShelf
@@ -50,6 +50,14 @@ class Site:
     def is_starting(self) -> bool:
         return not all(job.has_run.is_set() for job in self.jobs)
 
+    def calls_in_progress(self) -> list[LiveSummary]:
+        """Straight from the store or the stack, since a copy would be out of date."""
+        if self.stack:
+            with self.stack.reaching():
+                return in_progress(self.stack.mirror.cloud.live)
+        with LocalStore(self.reports.folder) as store:
+            return in_progress(store.live)
+
     def override(self, call_id: str, item: str, verdict: Verdict | None) -> None:
         """Kept apart from the call, as any review is, so that no new scoring loses it. None withdraws it."""
         review = StoredFacts(
@@ -63,11 +71,11 @@ class Site:
         )
         if self.stack:
             with self.stack.reaching():
-                _record(review, self.stack.mirror.cloud)
+                Ledger(self.stack.mirror.cloud).record_facts(review)
                 self.stack.mirror.fetch(call_id)
         else:
             with LocalStore(self.reports.folder) as store:
-                _record(review, store)
+                Ledger(store).record_facts(review)
         self.reports.take_in([call_id])
 
     def _sync(self, on_progress: Callable[[int], None]) -> None:
@@ -88,8 +96,3 @@ class Site:
 
 def current_site() -> Site:
     return cast(Site, current_app.extensions["callscope"])
-
-
-def _record(review: StoredFacts, store: Store) -> None:
-    # A review holds no facts, so nothing is scored again and no model is needed.
-    Ledger(store, rescore=lambda result: result).record_facts(review)

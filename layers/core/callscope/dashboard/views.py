@@ -1,8 +1,9 @@
-"""The seven views. Their figures are defined in `callscope.reports.views`."""
+"""The views. Their figures are defined in `callscope.reports.views`."""
 
 from collections import defaultdict
+from datetime import UTC, datetime
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort, render_template, request
 
 from callscope.dashboard import charts
 from callscope.dashboard.page import PAGE_SIZE, opened_page
@@ -19,6 +20,7 @@ pages = Blueprint("views", __name__)
 
 _SHORT_LIST = 6
 _MOST_FILES = 100
+_MOST_LIVE = 500
 
 
 @pages.get("/")
@@ -29,6 +31,12 @@ def overview() -> str:
         drawn = charts.over_time(page.rows(views.over_time(period)), period, page)
         topics = [row for row in page.rows(views.TOPICS) if row["topic_id"]]
         return page.render("overview.html", totals=totals, period=period, charts=drawn, topics=topics)
+
+
+@pages.get("/live")
+def live() -> str:
+    calls = current_site().calls_in_progress()
+    return render_template("live.html", calls=calls[:_MOST_LIVE], total=len(calls), now=datetime.now(UTC))
 
 
 @pages.get("/reasons")

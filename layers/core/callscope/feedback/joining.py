@@ -30,8 +30,7 @@ def by_call(rows: Iterable[Feedback]) -> list[list[Feedback]]:
 
 def join(groups: Iterable[list[Feedback]], file: SourceFile, store: Store) -> Joined:
     """Where two rows or two files disagree, the later stands."""
-    # Feedback holds no facts, so nothing is ever scored again and no model is needed.
-    joined, ledger = Joined(), Ledger(store, rescore=lambda result: result)
+    joined, ledger = Joined(), Ledger(store)
     for group in groups:
         surveys = [row.content for row in group if isinstance(row.content, Survey)]
         name = group[0].call

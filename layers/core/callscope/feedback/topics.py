@@ -4,11 +4,13 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
+from itertools import filterfalse
 from pathlib import Path
 
 from callscope.analyses.meaning import meanings
 from callscope.analyses.topics.discovery import discover
 from callscope.analyses.topics.reasons import Reason
+from callscope.analyses.topics.topic_set import TopicSet
 from callscope.analyses.topics.trends import spiking
 from callscope.customisation import Customisation
 from callscope.errors import CallscopeError
@@ -16,10 +18,10 @@ from callscope.intake.ledger import revise
 from callscope.intake.sources import fingerprint
 from callscope.pipeline import Pipeline
 from callscope.readers.topic_rules import read_topic_rules
-from callscope.results import Output, Result
+from callscope.results import Output, Redacted, Result
 from callscope.stores.store import Store, customisation_of
 
-FEWEST_CALLS = 20
+DISCOVERED, FEWEST_CALLS = "topics/discovered", 20
 # Clustering costs the square of this. Half are the latest calls, so that a new topic is not drowned by the past.
 _MOST_CLUSTERED = 5000
 _SHOWN_EXAMPLES = 3
@@ -42,7 +44,7 @@ class TopicSummary(Output):
 def rediscover(reasons: Iterable[Reason], pipeline: Pipeline, store: Store) -> None:
     """Puts the new topics in force, in the store and in the pipeline."""
     usable = [
-        (one.started_at.timestamp() if one.started_at else 0, fingerprint(one.id), one.text)
+        (one.started_at.timestamp() if one.started_at else 0, fingerprint(one.id), one.text, one.id)
         for one in reasons
         if one.text
     ]
@@ -54,8 +56,22 @@ def rediscover(reasons: Iterable[Reason], pipeline: Pipeline, store: Store) -> N
     rules = held.topic_rules.topics if held.topic_rules else ()
     reserved = {name for rule in rules for name in (rule.key, *rule.merge)}
     found = discover(texts, meanings(texts, head), held.topics, head, datetime.now(UTC), reserved)
-    store.put_document("topics/discovered", Customisation(topics=found).as_document())
+    # A large store takes minutes to read, and a call that was erased meanwhile must not live on as an example.
+    said_in = {text: call_id for _, _, text, call_id in usable}
+    erased = {
+        one for topic in found.topics for one in topic.examples if one in said_in and not store.get_call(said_in[one])
+    }
+    store.put_document(DISCOVERED, Customisation(topics=without_examples(found, erased.__contains__)).as_document())
     pipeline.customise(customisation_of(store))
+
+
+def without_examples(found: TopicSet, is_unwanted: Callable[[Redacted], bool]) -> TopicSet:
+    """Where none is left, the name must do for rebuilding the topic's centre."""
+    topics = [
+        topic.model_copy(update={"examples": [*filterfalse(is_unwanted, topic.examples)] or [topic.name]})
+        for topic in found.topics
+    ]
+    return found.model_copy(update={"topics": topics})
 
 
 def put_rules_in_force(path: Path, store: Store, name: str | None = None) -> None:

@@ -1,13 +1,16 @@
 """Keeps one right result per call, whatever arrives and in whatever order."""
 
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from callscope.analyses.quality.verdicts import with_review
+from callscope.errors import NothingToAnalyzeError
 from callscope.facts import fill_gaps
 from callscope.intake.naming import join_name
 from callscope.intake.records import IdOrigin, StoredCall, StoredFacts
 from callscope.intake.sources import fingerprint
+from callscope.intake.tombstones import ERASED, call_key, was_erased
 from callscope.results import Result, Review, SafeFacts
 from callscope.stores.store import Store
 from callscope.text import unmasked_words
@@ -24,17 +27,27 @@ class Recorded(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, store: Store, rescore: Callable[[Result], Result]) -> None:
-        self._store = store
-        self._rescore = rescore
+    def __init__(
+        self,
+        store: Store,
+        rescore: Callable[[Result], Result] = lambda result: result,
+        retention_days: int | None = None,
+    ) -> None:
+        """Surveys and reviews hold no facts, so they need no `rescore`, and no model."""
+        self._store, self._rescore, self._retention_days = store, rescore, retention_days
 
     def record_call(self, call: StoredCall) -> Recorded:
-        """Store the call unless a better copy is held. Returns it under the id it was given."""
+        """Store the call unless a better copy is held. Returns it under the id it was given.
+
+        Raises `NothingToAnalyzeError` for one that was erased, or is too old to keep.
+        """
         while True:
             call_id, held = self._find_slot(call)
             offered = call.model_copy(update={"result": call.result.model_copy(update={"id": call_id})})
             facts = self._facts_for(call_id)
             kept = self._with_facts(self._revised(*_better(offered, held)), facts)
+            if held is None:  # Looked at only now, because a tombstone is written before its call is deleted.
+                self._admit(kept.result)
             if _write(self._store, kept, held):
                 break
         # A record that was written meanwhile could not yet see this call.
@@ -44,6 +57,8 @@ class Ledger:
         return Recorded(shown.result, is_copy=held is not None and not _is_resave(offered, held))
 
     def record_facts(self, facts: StoredFacts) -> None:
+        if self._store.tombstones(call_key(facts.name)) and not self.calls_called(facts.name):
+            return
         self._store.put_facts(facts)
         for call_id in {facts.name, *self._store.ids_named(facts.name)}:
             self._refresh(call_id)
@@ -51,6 +66,13 @@ class Ledger:
     def calls_called(self, name: str) -> list[str]:
         """The calls that a survey or review of this name could be about."""
         return [name] if self._store.get_call(name) else self._store.ids_named(name)
+
+    def _admit(self, result: Result) -> None:
+        if was_erased(result, self._store):
+            raise NothingToAnalyzeError(ERASED)
+        if (days := self._retention_days) and is_older(result.started_at, days):
+            raise NothingToAnalyzeError(f"the call is older than the {days:,} days for which calls are kept")
+        self._store.live.close(join_name(result.id))
 
     def _find_slot(self, call: StoredCall) -> tuple[str, StoredCall | None]:
         """The call's own id or, where a different call has that, one marked with its file."""
@@ -104,6 +126,10 @@ def revise(store: Store, call_id: str, change: Callable[[Result], Result]) -> No
     while held := store.get_call(call_id):
         if _write(store, held.model_copy(update={"result": change(held.result)}), held):
             return
+
+
+def is_older(moment: datetime | None, days: int) -> bool:
+    return moment is not None and moment < datetime.now(UTC) - timedelta(days)
 
 
 def merged_review(reviews: Sequence[Review]) -> Review | None:

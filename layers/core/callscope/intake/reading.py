@@ -47,5 +47,9 @@ def not_analyzed(error: Exception, file: SourceFile, place: str | None, settings
     return NotAnalyzed(
         source=source,
         status="skipped" if isinstance(error, NothingToAnalyzeError) else "rejected",
-        reason=": ".join(filter(None, (source.rpartition("/")[2], place, cause))),
+        reason=placed_reason(source, place, cause),
     )
+
+
+def placed_reason(source: str, place: str | None, cause: str) -> str:
+    return ": ".join(filter(None, (source.rpartition("/")[2], place, cause)))

@@ -4,9 +4,10 @@ from datetime import datetime
 from typing import Literal
 
 from callscope.errors import StoreError
-from callscope.results import Output, Result, Review, SafeFacts, Survey
+from callscope.intake.sources import as_version
+from callscope.results import Output, Purpose, RedactedTurn, Result, Review, SafeFacts, Survey, Topic
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 IdOrigin = Literal["platform", "location", "declared"]
 
@@ -76,3 +77,47 @@ class FileOutcome(Output):
     def precedence(self) -> str:
         """A repeated event that is queued or fails must not hide that this version was done."""
         return f"{self.version}.{int(self.state == 'done')}"
+
+
+class Tombstone(Output):
+    """What is left of an erased call or customer, so that they are not taken in again."""
+
+    key: str
+    """A hash of the call's name, or of the customer's hash."""
+    erased_at: datetime
+    sketch: str = ""
+    """Tells the call from another with its name. Without one, the name is enough."""
+
+    @property
+    def precedence(self) -> str:
+        return as_version(int(self.erased_at.timestamp() * 1e6))
+
+
+class LiveTurn(Output):
+    key: str
+    part_of: str | None = None
+    """The key of the whole turn that will replace this early piece of it."""
+    label: str | None
+    """The role, or a keyed hash of a label that names none."""
+    order: float
+    turn: RedactedTurn
+
+
+class LiveSummary(SafeFacts):
+    """A call that has no final transcript yet."""
+
+    id: str
+    state: Literal["in_progress", "ended", "replaced"] = "in_progress"
+    language: str | None = None
+    purpose: Purpose | None = None
+    topic: Topic | None = None
+    updated_at: datetime | None = None
+
+
+class LiveRecord(LiveSummary):
+    turns: list[LiveTurn] = []
+    """Only the opening, in which the purpose is looked for."""
+    names: list[str] = []
+    """Keyed hashes of the words masked as names, so that a later mention is masked too."""
+    is_published: bool = True
+    revision: int = 0

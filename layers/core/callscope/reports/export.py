@@ -1,7 +1,7 @@
 """Writes the report files that Athena reads. Each is rewritten whole, so nothing is ever appended or counted twice."""
 
 import gzip
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from typing import TYPE_CHECKING
@@ -12,10 +12,14 @@ if TYPE_CHECKING:
     from callscope.reports.feed import Feed, Lines
     from callscope.stores.s3 import Bucket
 
-FOLDER = f"tables/v{FORMAT_VERSION}/"
+FOLDER, QUERY_RESULTS = f"tables/v{FORMAT_VERSION}/", "query-results/"
 PARTITIONED: tuple[type[Row], ...] = (CallRow, ItemRow, FileRow)
 WHOLE: tuple[type[Row], ...] = (TopicRow, FlowRow, FlowStepRow)
 _ENDING, _THREADS = ".json.gz", 8
+
+
+def file_key(table: str, name: str) -> str:
+    return f"{FOLDER}{table}/{name}{_ENDING}"
 
 
 def write_files(bucket: "Bucket", name: str, tables: Iterable[type[Row]], parts: Iterable["Lines"]) -> None:
@@ -26,7 +30,7 @@ def write_files(bucket: "Bucket", name: str, tables: Iterable[type[Row]], parts:
         for table, text in lines.items():
             files[table].write(text.encode())
     for table, file in files.items():
-        has_rows, key = file.tell() > 0, f"{FOLDER}{table}/{name}{_ENDING}"
+        has_rows, key = file.tell() > 0, file_key(table, name)
         file.close()
         if has_rows:
             bucket.write(key, packed[table].getvalue(), "application/gzip")
@@ -34,7 +38,9 @@ def write_files(bucket: "Bucket", name: str, tables: Iterable[type[Row]], parts:
             bucket.delete(key)
 
 
-def export_changes(feed: "Feed", bucket: "Bucket", has_time: Callable[[], bool]) -> tuple[int, int]:
+def export_changes(
+    feed: "Feed", bucket: "Bucket", has_time: Callable[[], bool], only: Container[str] | None = None
+) -> tuple[int, int]:
     """How many partitions were rewritten, and how many are left for the next run."""
 
     def rewrite(changed: tuple[str, str]) -> bool:
@@ -45,7 +51,7 @@ def export_changes(feed: "Feed", bucket: "Bucket", has_time: Callable[[], bool])
         return True
 
     with ThreadPoolExecutor(_THREADS) as pool:
-        done = list(pool.map(rewrite, feed.changed()))
+        done = list(pool.map(rewrite, (one for one in feed.changed() if only is None or one[0] in only)))
     return sum(done), len(done) - sum(done)
 
 

@@ -9,7 +9,7 @@ import time
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -39,8 +39,8 @@ class Feed:
         self._table, self._client = table, boto3.client("dynamodb", config=RETRIES)
         self._conflict = self._client.exceptions.ConditionalCheckFailedException
 
-    def update(self, changes: Mapping[str, Lines]) -> None:
-        """Replaces each subject's rows; with none, it is removed. Doing it again changes nothing."""
+    def update(self, changes: Mapping[str, Lines]) -> set[str]:
+        """Replaces each subject's rows, or removes it if it has none. Returns their partitions."""
         homes = {subject: self._home_of(subject) for subject in changes}
         for subject, lines in changes.items():
             key = _key(homes[subject], subject)
@@ -52,6 +52,7 @@ class Feed:
         self.mark(set(homes.values()))
         for subject in (subject for subject, lines in changes.items() if not lines):
             self._client.delete_item(TableName=self._table, Key=_key(_HOME + subject))
+        return set(homes.values())
 
     def mark(self, partitions: Iterable[str]) -> None:
         for partition in partitions:
@@ -80,26 +81,43 @@ class Feed:
             yield from (key.removeprefix(_HOME) for item in page["Items"] if (key := item["pk"]["S"]).startswith(_HOME))
 
     def was_alerted(self, subject: str) -> bool:
-        found = self._client.get_item(TableName=self._table, Key=_key(_HOME + subject), ConsistentRead=True)
-        return "alerted" in found.get("Item", {})
+        return "alerted" in self._about(subject)
+
+    def partition_of(self, subject: str) -> str | None:
+        return str(home["S"]) if (home := self._about(subject).get("home")) else None
 
     def note_alert(self, subject: str) -> None:
         self._set(subject, "alerted = :value", "yes")
 
-    def take_lease(self, seconds: float) -> bool:
-        """Only one exporter runs at a time, or a slow one could write old rows over a quick one's."""
-        with suppress(self._conflict):
+    @contextmanager
+    def lease(self, seconds: float) -> Iterator[bool]:
+        """Whether it was granted. With two exporters, a slow one could write old rows over a quick one's."""
+        ends_at = {"N": f"{time.time() + seconds:.6f}"}
+        try:
             self._client.put_item(
                 TableName=self._table,
-                Item=_key(_LEASE) | {"ends_at": {"N": str(time.time() + seconds)}},
-                ConditionExpression="attribute_not_exists(pk) OR ends_at < :now",
-                ExpressionAttributeValues={":now": {"N": str(time.time())}},
+                Item=_key(_LEASE) | {"ends_at": ends_at},
+                # The last clause lets the SDK repeat a write whose answer was lost.
+                ConditionExpression="attribute_not_exists(pk) OR ends_at < :now OR ends_at = :own",
+                ExpressionAttributeValues={":now": {"N": str(time.time())}, ":own": ends_at},
             )
-            return True
-        return False
+        except self._conflict:
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            with suppress(self._conflict):
+                self._client.delete_item(
+                    TableName=self._table,
+                    Key=_key(_LEASE),
+                    ConditionExpression="ends_at = :own",
+                    ExpressionAttributeValues={":own": ends_at},
+                )
 
-    def end_lease(self) -> None:
-        self._client.delete_item(TableName=self._table, Key=_key(_LEASE))
+    def _about(self, subject: str) -> Mapping[str, Any]:
+        found = self._client.get_item(TableName=self._table, Key=_key(_HOME + subject), ConsistentRead=True)
+        return found.get("Item", {})
 
     def _home_of(self, subject: str) -> str:
         fresh = f"{datetime.now(UTC):%Y-%m-%dT%H}-{zlib.crc32(subject.encode()) % SHARDS}"

@@ -10,10 +10,14 @@ import boto3
 
 from callscope.reports.export import written_partitions
 from callscope.reports.feed import CALL, Feed
-from callscope.stores.dynamodb import RETRIES
+from callscope.stores.cloud import FILES
+from callscope.stores.dynamodb import RETRIES, THREADS, stack_outputs
 from callscope.stores.s3 import Bucket
 
-_THREADS = 8
+
+def rebuild_stack(stack: str) -> int:
+    results, intake, feed, bucket = stack_outputs(stack, "ResultsTable", "IntakeTable", "FeedTable", "ReportsBucket")
+    return rebuild(results, intake, Feed(feed), Bucket(bucket))
 
 
 def rebuild(results_table: str, intake_table: str, feed: Feed, bucket: Bucket) -> int:
@@ -35,7 +39,7 @@ def rebuild(results_table: str, intake_table: str, feed: Feed, bucket: Bucket) -
 
     def touch_all(table: str, key_names: str, **options: Any) -> int:
         count = 0
-        with ThreadPoolExecutor(_THREADS) as pool:
+        with ThreadPoolExecutor(THREADS) as pool:
             for page in client.get_paginator("scan").paginate(
                 TableName=table, ProjectionExpression=key_names, **options
             ):
@@ -48,7 +52,7 @@ def rebuild(results_table: str, intake_table: str, feed: Feed, bucket: Bucket) -
         if "Item" not in client.get_item(TableName=results_table, Key=key, ConsistentRead=True):
             feed.update({subject: {}})
     feed.mark(written_partitions(bucket))
-    files = {"FilterExpression": "begins_with(pk, :file)", "ExpressionAttributeValues": {":file": {"S": "FILE#"}}}
+    files = {"FilterExpression": "begins_with(pk, :file)", "ExpressionAttributeValues": {":file": {"S": FILES}}}
     calls = touch_all(results_table, "id")
     touch_all(intake_table, "pk, sk", **files)
     return calls

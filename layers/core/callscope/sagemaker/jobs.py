@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from callscope.errors import ModelError
+from callscope.feedback.topics import DISCOVERED
 from callscope.intake.records import StoredCall
 from callscope.models.manifest import MANIFEST_FILE
 from callscope.results import Output
@@ -34,6 +35,8 @@ class TrainingSetup(Output):
     image: str
     instance_type: str
     spot: bool
+    key: str | None = None
+    """Without it, SageMaker would write its output under a key of AWS's."""
 
 
 class Job(Output):
@@ -73,7 +76,8 @@ class Job(Output):
                 for name, key in channels.items()
             ],
             # SageMaker adds the job's name.
-            "OutputDataConfig": {"S3OutputPath": root + JOBS.rstrip("/")},
+            "OutputDataConfig": {"S3OutputPath": root + JOBS.rstrip("/")}
+            | ({"KmsKeyId": setup.key} if setup.key else {}),
             "CheckpointConfig": {"S3Uri": root + self.key("checkpoints"), "LocalPath": CHECKPOINTS},
             "ResourceConfig": {"InstanceType": setup.instance_type, "InstanceCount": 1, "VolumeSizeInGB": 50},
             "EnableManagedSpotTraining": setup.spot,
@@ -99,7 +103,8 @@ def copy_for_training(store: Store, calls: Iterable[StoredCall], folder: Path) -
     """A data set is a local store, so a job reads it just as a laptop does. It holds only redacted text."""
     with LocalStore(folder) as copy:
         for name, text in store.documents().items():
-            if not name.startswith("models/"):  # The model in use travels in a channel of its own.
+            # The model in use travels in a channel of its own, and topics' examples quote calls outside the set.
+            if not name.startswith(("models/", DISCOVERED)):
                 copy.put_document(name, text)
         for call in calls:
             result = call.result.model_copy(update={"customer": None, "agent": None, "source": None})

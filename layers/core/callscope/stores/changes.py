@@ -59,9 +59,9 @@ class CopyStore(LocalStore):
 
     def replace_outcomes(self, outcomes: Iterable[FileOutcome]) -> None:
         wanted, held = ({(one.file, one.piece): one for one in some} for some in (outcomes, self.outcomes()))
-        for (file, piece), outcome in held.items():
-            if wanted.get((file, piece)) != outcome:
-                self._run("DELETE FROM files WHERE key = ? AND part = ?", file, str(piece))
+        for key, outcome in held.items():
+            if wanted.get(key) != outcome:
+                self.delete_outcome(outcome)
         for key, outcome in wanted.items():
             if held.get(key) != outcome:
                 self.put_outcome(outcome)

@@ -10,14 +10,15 @@ import boto3
 from boto3.dynamodb.conditions import Attr, Key
 
 from callscope.intake.naming import join_name
-from callscope.intake.records import FORMAT_VERSION, FileOutcome, StoredCall, StoredFacts
+from callscope.intake.records import FORMAT_VERSION, FileOutcome, StoredCall, StoredFacts, Tombstone
 from callscope.intake.sources import fingerprint
 from callscope.results import Result
+from callscope.stores.cloud_live import CloudLive
 from callscope.stores.dynamodb import RETRIES, Item, as_item, checked, pages, put_if, stack_outputs
 from callscope.stores.model_files import ModelFiles
 from callscope.stores.s3 import Bucket
 
-DOCUMENTS = "documents/"
+DOCUMENTS, FILES, TOMBSTONES = "documents/", "FILE#", "ERASED#"
 
 
 def call_in(item: Item, turns: Sequence[object] = ()) -> StoredCall:
@@ -25,19 +26,23 @@ def call_in(item: Item, turns: Sequence[object] = ()) -> StoredCall:
     return StoredCall.model_validate(item | {"result": item | {"turns": turns}})
 
 
-class CloudStore:
-    """`results` has one item per call. `intake` has file outcomes, contact records and name links."""
+def _transcripts_of(call_id: str) -> str:
+    return f"transcripts/{fingerprint(call_id)}/"
 
-    def __init__(self, results_table: str, intake_table: str, transcripts_bucket: str) -> None:
+
+class CloudStore:
+    """`results` has one item per call. `intake` has file outcomes, contact records, name links and tombstones."""
+
+    def __init__(self, results_table: str, intake_table: str, live_table: str, transcripts_bucket: str) -> None:
         dynamodb = boto3.resource("dynamodb", config=RETRIES)
         self._results, self._intake = dynamodb.Table(results_table), dynamodb.Table(intake_table)
-        self.bucket = Bucket(transcripts_bucket)
+        self.live, self.bucket = CloudLive(dynamodb.Table(live_table)), Bucket(transcripts_bucket)
         self._models = ModelFiles(self.bucket)
         self._fetched: dict[tuple[str, str], bytes] = {}
 
     @classmethod
     def of_stack(cls, name: str) -> Self:
-        return cls(*stack_outputs(name, "ResultsTable", "IntakeTable", "TranscriptsBucket"))
+        return cls(*stack_outputs(name, "ResultsTable", "IntakeTable", "LiveTable", "TranscriptsBucket"))
 
     def get_call(self, call_id: str) -> StoredCall | None:
         missing = None
@@ -51,8 +56,8 @@ class CloudStore:
             missing = item["transcript_key"]
         return None
 
-    def results(self, *, with_turns: bool = True) -> Iterator[Result]:
-        for item in pages(self._results.scan):
+    def results(self, *, with_turns: bool = True, after: str | None = None) -> Iterator[Result]:
+        for item in pages(self._results.scan, **{"ExclusiveStartKey": {"id": after}} if after else {}):
             if not with_turns:
                 yield Result.model_validate(item | {"turns": []})
             elif call := self.get_call(item["id"]):
@@ -65,7 +70,7 @@ class CloudStore:
                 Item={"pk": f"NAME#{name}", "sk": f"CALL#{result.id}", "format_version": FORMAT_VERSION}
             )
         # Each revision has an object of its own, so an item never points at another writer's transcript.
-        key = f"transcripts/{fingerprint(result.id)}/{uuid.uuid4().hex}.json"
+        key = f"{_transcripts_of(result.id)}{uuid.uuid4().hex}.json"
         transcript = result.model_dump(mode="json", include={"id", "language", "turns"})
         self.bucket.write(key, json.dumps({"format_version": FORMAT_VERSION} | transcript, ensure_ascii=False))
 
@@ -79,6 +84,15 @@ class CloudStore:
             self.bucket.delete(replaced["transcript_key"])
         return replaced is not None
 
+    def delete_call(self, call_id: str) -> None:
+        """The item goes last, so that after a fault the call can be found and deleted again."""
+        purged = self.bucket.purge(_transcripts_of(call_id))
+        if (name := join_name(call_id)) != call_id:
+            self._intake.delete_item(Key={"pk": f"NAME#{name}", "sk": f"CALL#{call_id}"})
+        item = self._results.delete_item(Key={"id": call_id}, ReturnValues="ALL_OLD").get("Attributes")
+        if item and item["transcript_key"] not in purged:  # A writer slipped in between.
+            self.bucket.purge(_transcripts_of(call_id))
+
     def ids_named(self, name: str) -> list[str]:
         return [item["sk"].removeprefix("CALL#") for item in self._named(name, "CALL#")]
 
@@ -88,17 +102,30 @@ class CloudStore:
     def put_facts(self, facts: StoredFacts) -> None:
         self._put_newest(f"NAME#{facts.name}", f"FACTS#{facts.sender}", facts)
 
+    def facts(self) -> Iterator[StoredFacts]:
+        items = pages(self._intake.scan, FilterExpression=Attr("sk").begins_with("FACTS#"))
+        return map(StoredFacts.model_validate, items)
+
+    def delete_facts(self, facts: StoredFacts) -> None:
+        self._intake.delete_item(Key={"pk": f"NAME#{facts.name}", "sk": f"FACTS#{facts.sender}"})
+
     def put_outcome(self, outcome: FileOutcome) -> None:
-        self._put_newest(f"FILE#{outcome.file}", f"PIECE#{outcome.piece}", outcome)
+        self._put_newest(FILES + outcome.file, f"PIECE#{outcome.piece}", outcome)
 
     def outcomes(self) -> Iterator[FileOutcome]:
-        return map(
-            FileOutcome.model_validate, pages(self._intake.scan, FilterExpression=Attr("pk").begins_with("FILE#"))
-        )
+        return map(FileOutcome.model_validate, pages(self._intake.scan, FilterExpression=Attr("pk").begins_with(FILES)))
 
-    def outcomes_under(self, key: str) -> Iterator[FileOutcome]:
-        """Those of one file's pieces, by their partition key."""
-        return map(FileOutcome.model_validate, pages(self._intake.query, KeyConditionExpression=Key("pk").eq(key)))
+    def outcomes_of(self, file: str) -> list[FileOutcome]:
+        return [FileOutcome.model_validate(item) for item in self._under(FILES + file)]
+
+    def delete_outcome(self, outcome: FileOutcome) -> None:
+        self._intake.delete_item(Key={"pk": FILES + outcome.file, "sk": f"PIECE#{outcome.piece}"})
+
+    def put_tombstone(self, tombstone: Tombstone) -> None:
+        self._put_newest(TOMBSTONES + tombstone.key, f"SKETCH#{tombstone.sketch}", tombstone)
+
+    def tombstones(self, key: str) -> list[Tombstone]:
+        return [Tombstone.model_validate(item) for item in self._under(TOMBSTONES + key)]
 
     def documents(self) -> dict[str, str]:
         """Only those that changed since the last time are fetched."""
@@ -121,9 +148,12 @@ class CloudStore:
     def model_folder(self, version: str) -> Path:
         return self._models.folder(version)
 
-    def _put_newest(self, pk: str, sk: str, record: StoredFacts | FileOutcome) -> None:
+    def _put_newest(self, pk: str, sk: str, record: StoredFacts | FileOutcome | Tombstone) -> None:
         condition = Attr("pk").not_exists() | Attr("precedence").lte(record.precedence)
         put_if(self._intake, as_item(record) | {"pk": pk, "sk": sk, "precedence": record.precedence}, condition)
+
+    def _under(self, pk: str) -> Iterator[Item]:
+        return pages(self._intake.query, KeyConditionExpression=Key("pk").eq(pk))
 
     def _named(self, name: str, kind: str) -> Iterator[Item]:
         return pages(

@@ -16,20 +16,26 @@ from callscope.results import Output
 
 Item = dict[str, Any]
 
+# Requests that wait on the network are made this many at a time.
+THREADS = 8
 RETRIES = Config(retries={"mode": "standard", "max_attempts": 8})
 
 
 def stack_outputs(name: str, *keys: str) -> list[str]:
-    (stack,) = boto3.client("cloudformation").describe_stacks(StackName=name)["Stacks"]
-    outputs = {output["OutputKey"]: output["OutputValue"] for output in stack.get("Outputs", ())}
+    outputs = _outputs_of(name)
     if not outputs.keys() >= set(keys):
-        raise StoreError(f"{name} is not a deployed Callscope stack, or is of an older release")
+        raise StoreError(f"{name} is not a deployed Callscope stack, or is of an older release; run `npx cdk deploy`")
     return [outputs[key] for key in keys]
+
+
+def _outputs_of(name: str) -> dict[str, str]:
+    (stack,) = boto3.client("cloudformation", config=RETRIES).describe_stacks(StackName=name)["Stacks"]
+    return {output["OutputKey"]: output["OutputValue"] for output in stack.get("Outputs", ())}
 
 
 def pages(operation: Callable[..., Any], **request: Any) -> Iterator[Item]:
     while True:
-        page = operation(ConsistentRead=True, **request)
+        page = operation(**{"ConsistentRead": True} | request)
         yield from map(checked, page["Items"])
         if "LastEvaluatedKey" not in page:
             return

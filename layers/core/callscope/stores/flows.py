@@ -1,12 +1,14 @@
 """Published call flows: their versions in S3; which is in force, and where callers went, in DynamoDB."""
 
 import hashlib
+import mimetypes
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import Self
 
 import boto3
@@ -17,6 +19,7 @@ from callscope.errors import InputError, StoreError
 from callscope.flows import Flow, Table, connect_flow, flow_svg
 from callscope.results import Output
 from callscope.stores.dynamodb import RETRIES, as_item, pages, put_if, stack_outputs
+from callscope.stores.s3 import Bucket
 
 PUBLISHED = "published/"
 _FLOWS = "FLOWS"
@@ -36,7 +39,7 @@ class Publication(Output):
 class FlowShelf:
     def __init__(self, table: str, bucket: str, config: Config = RETRIES) -> None:
         self._table = boto3.resource("dynamodb", config=config).Table(table)
-        self._s3, self._bucket = boto3.client("s3", config=config), bucket
+        self._bucket = Bucket(bucket, config)
         # A version never changes, so it can be kept for good.
         self.flow = lru_cache(maxsize=16)(self._flow)
 
@@ -63,7 +66,7 @@ class FlowShelf:
             files["connect.json"] = connect_flow(flow)
         version = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{hashlib.sha256(files['flow.json'].encode()).hexdigest()[:6]}"
         for file, text in files.items():
-            self._s3.put_object(Bucket=self._bucket, Key=f"{PUBLISHED}{name}/{version}/{file}", Body=text.encode())
+            self._bucket.write(f"{PUBLISHED}{name}/{version}/{file}", text, mimetypes.types_map[Path(file).suffix])
         return version
 
     def update(self, held: Publication, **changes: str | None) -> bool:
@@ -98,6 +101,10 @@ class FlowShelf:
             ExpressionAttributeValues={":destination": destination},
         )
 
+    def forget(self, contact: str) -> None:
+        for item in pages(self._table.query, KeyConditionExpression=Key("pk").eq(f"CALL#{contact}")):
+            self._table.delete_item(Key={"pk": item["pk"], "sk": item["sk"]})
+
     def destinations(self) -> dict[str, Counter[str]]:
         """Per flow. A scan goes in the order of hashed keys, so its start is a fair sample of a large table."""
         counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -111,4 +118,6 @@ class FlowShelf:
         return Flow.from_json(self._read(name, version, "flow.json"))
 
     def _read(self, name: str, version: str, file: str) -> bytes:
-        return self._s3.get_object(Bucket=self._bucket, Key=f"{PUBLISHED}{name}/{version}/{file}")["Body"].read()
+        if (content := self._bucket.read(key := f"{PUBLISHED}{name}/{version}/{file}")) is None:
+            raise StoreError(f"{self._bucket.uri(key)} is missing; upload the table again")
+        return content

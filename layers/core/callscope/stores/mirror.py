@@ -11,9 +11,9 @@ from boto3.dynamodb.conditions import Attr
 from callscope.intake.records import StoredCall
 from callscope.stores.changes import CopyStore
 from callscope.stores.cloud import CloudStore
-from callscope.stores.dynamodb import pages
+from callscope.stores.dynamodb import THREADS, pages
 
-_FETCHERS, _BATCH = 8, 200
+_BATCH = 200
 
 
 class ListedCloudStore(CloudStore):
@@ -48,7 +48,7 @@ class Mirror:
 
     def _copy(self, stamps: Mapping[str, str]) -> None:
         # Under the lock, so that a call fetched earlier is never written over one fetched later.
-        with self._copying, CopyStore(self._folder) as copy, ThreadPoolExecutor(_FETCHERS) as pool:
+        with self._copying, CopyStore(self._folder) as copy, ThreadPoolExecutor(THREADS) as pool:
             calls: list[StoredCall | None] = list(pool.map(self.cloud.get_call, stamps))
             for (call_id, stamp), call in zip(stamps.items(), calls, strict=True):
                 if call:

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import boto3
+from botocore.config import Config
 
 from callscope.errors import StoreError
 from callscope.stores.dynamodb import RETRIES
 
+if TYPE_CHECKING:
+    from mypy_boto3_s3.type_defs import ObjectTypeDef
+
 
 class Bucket:
-    def __init__(self, name: str) -> None:
-        self.name, self.client = name, boto3.client("s3", config=RETRIES)
+    def __init__(self, name: str, config: Config = RETRIES) -> None:
+        self.name, self.client = name, boto3.client("s3", config=config)
 
     def uri(self, key: str) -> str:
         return f"s3://{self.name}/{key}"
@@ -34,8 +39,11 @@ class Bucket:
 
     def listing(self, prefix: str) -> Iterator[tuple[str, str]]:
         """Each key under the prefix, with its ETag."""
+        return ((found["Key"], found["ETag"]) for page in self.pages(prefix) for found in page)
+
+    def pages(self, prefix: str) -> Iterator[list["ObjectTypeDef"]]:
         for page in self.client.get_paginator("list_objects_v2").paginate(Bucket=self.name, Prefix=prefix):
-            yield from ((found["Key"], found["ETag"]) for found in page.get("Contents", ()))
+            yield page.get("Contents", [])
 
     def upload(self, path: Path, key: str) -> None:
         """A file, or everything in a folder."""
@@ -48,6 +56,16 @@ class Bucket:
                 raise StoreError(f"{self.uri(prefix)} holds a key that leads out of its folder")
             file.parent.mkdir(parents=True, exist_ok=True)
             self.client.download_file(self.name, key, str(file))
+
+    def purge(self, prefix: str, *, only_old: bool = False) -> set[str]:
+        """Deletes every version too, in case someone has turned versioning on. Returns the keys."""
+        keys = set()
+        for page in self.client.get_paginator("list_object_versions").paginate(Bucket=self.name, Prefix=prefix):
+            for found in page.get("Versions", ()):
+                if not (only_old and found["IsLatest"]):
+                    self.client.delete_object(Bucket=self.name, Key=found["Key"], VersionId=found["VersionId"])
+                    keys.add(found["Key"])
+        return keys
 
     def clear(self, prefix: str) -> None:
         for key, _ in self.listing(prefix):

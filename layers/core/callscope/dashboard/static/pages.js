@@ -23,4 +23,11 @@ async function poll() {
   if (!newer.hidden && document.querySelector(".empty") && document.activeElement === document.body) location.reload();
 }
 
-setInterval(() => document.hidden || poll(), POLL_MILLISECONDS);
+async function renewLiveCalls() {
+  const page = new DOMParser().parseFromString(await (await fetch("/live")).text(), "text/html");
+  // An error page has no list, and says why in its place.
+  document.getElementById("live").replaceChildren(...(page.getElementById("live") ?? page.querySelector(".empty")).children);
+}
+
+const renew = location.pathname === "/live" ? () => renewLiveCalls().catch(poll) : poll;
+setInterval(() => document.hidden || renew(), POLL_MILLISECONDS);

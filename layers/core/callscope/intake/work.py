@@ -1,4 +1,4 @@
-"""The message that asks for an object, or a piece of one, to be analysed."""
+"""The messages on a stack's queues."""
 
 import json
 from datetime import datetime
@@ -7,6 +7,11 @@ from typing import Any, Self
 from pydantic import BaseModel
 
 from callscope.intake.sources import as_version
+
+
+class Rescore(BaseModel):
+    rescore: list[str]
+    """Call ids."""
 
 
 class Piece(BaseModel):
@@ -19,6 +24,8 @@ class Piece(BaseModel):
 
 
 class Work(BaseModel):
+    """Asks for an object, or a piece of one, to be analysed."""
+
     bucket: str
     key: str
     version: str

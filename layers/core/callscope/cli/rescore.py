@@ -1,0 +1,36 @@
+"""`callscope rescore`."""
+
+from pathlib import Path
+
+import typer
+
+from callscope.cli.stores import open_pipeline, open_store
+from callscope.cli.terminal import counted, status_line, tracked
+from callscope.intake.ledger import revise
+from callscope.stores.store import Store
+
+
+def rescore_here(
+    folder: Path, stack: str | None, model: Path | None, workers: int | None, *, only_waiting: bool
+) -> None:
+    with open_pipeline(folder, stack, model) as (store, pipeline):
+        for call_id in tracked(ids := _ids(store, only_waiting)):
+            revise(store, call_id, pipeline.score)
+    typer.echo(f"Scored {counted(len(ids), 'call')} again.")
+
+
+def rescore_in_stack(folder: Path, stack: str, *, only_waiting: bool, waits: bool) -> None:
+    """The stack does the work, with its own model, and behind any new calls."""
+    with open_store(folder, stack) as store, status_line() as say:
+        from callscope.operations.background import Background
+
+        queue, ids = Background(stack), _ids(store, only_waiting)
+        say(f"Queueing {counted(len(ids), 'call')}")
+        messages = queue.rescore(ids)
+        for left in queue.draining() if waits and messages else ():
+            say(f"About {min(left / messages, 1):.0%} of {counted(len(ids), 'call')} to go")
+    typer.echo(f"{'Scored' if waits else 'The stack will score'} {counted(len(ids), 'call')} again.")
+
+
+def _ids(store: Store, only_waiting: bool) -> list[str]:
+    return [result.id for result in store.results(with_turns=False) if result.is_waiting or not only_waiting]

@@ -1,0 +1,1 @@
+"""The purpose of a call while it is still going."""

@@ -1,0 +1,1 @@
+"""Looking after a store or a stack: backfill, erasure, retention, dead letters and the doctor."""

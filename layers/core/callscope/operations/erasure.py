@@ -1,0 +1,103 @@
+"""Erases calls from a store and from everything made of them. Run again after a fault, it finishes the job."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol
+
+from callscope.analyses.topics.reasons import topic_text
+from callscope.customisation import Customisation
+from callscope.feedback.topics import DISCOVERED, without_examples
+from callscope.intake.ledger import Ledger
+from callscope.intake.naming import join_name
+from callscope.intake.records import StoredCall
+from callscope.intake.tombstones import call_key, customer_key, nameless, tombstone, word_pairs
+from callscope.results import Redacted
+from callscope.stores.store import Store, customisation_of
+
+BATCH = 500
+_QUOTED_SHARE = 0.8
+
+
+class Copies(Protocol):
+    """The places besides the store where a call can be."""
+
+    def each(self, work: Callable[[Any], Any], things: Iterable[Any]) -> list[Any]:
+        """`map`, with as many threads as suit the store."""
+
+    def clear(self, calls: Sequence[StoredCall]) -> None:
+        """Called while the store still holds them."""
+
+
+class LocalCopies:
+    """A local store's only copy is the dashboard's index, which `LocalStore.scrub` removes."""
+
+    def each(self, work: Callable[[Any], Any], things: Iterable[Any]) -> list[Any]:
+        return list(map(work, things))
+
+    def clear(self, calls: Sequence[StoredCall]) -> None:
+        pass
+
+
+def erase_calls(store: Store, copies: Copies, call_ids: Sequence[str], *, bars_return: bool = True) -> list[StoredCall]:
+    """Returns the calls that were held. Give it no more than a `BATCH` at a time."""
+    calls: list[StoredCall] = list(filter(None, copies.each(store.get_call, call_ids)))
+    if not calls:
+        return []
+    if bars_return:
+        copies.each(store.put_tombstone, (tombstone(call_key(call.result.id), call) for call in calls))
+    _drop_topic_examples(store, calls)
+    copies.clear(calls)
+    doomed = set(call_ids)
+
+    def delete(call: StoredCall) -> None:
+        for name in {call.result.id, join_name(call.result.id)}:
+            if doomed.issuperset(Ledger(store).calls_called(name)):
+                _drop_name(store, name)
+        for outcome in store.outcomes_of(call.origin.file) if call.origin.place is None else ():
+            if outcome.version == call.origin.version:
+                store.put_outcome(nameless(outcome))
+        store.delete_call(call.result.id)
+
+    copies.each(delete, calls)
+    return calls
+
+
+def erase_awaited(store: Store, name: str) -> bool:
+    """For a call known only by its live record, contact record or survey. False if it is not known at all."""
+    if is_known := bool(store.facts_named(name) or store.live.get(name)):
+        store.put_tombstone(tombstone(call_key(name)))
+        _drop_name(store, name)
+    return is_known
+
+
+def calls_of(store: Store, customer: str) -> tuple[list[str], set[str]]:
+    """By the customer's hash: the ids of their calls, and the names of those whose transcripts have not come."""
+    ids = [result.id for result in store.results(with_turns=False) if result.customer == customer]
+    names = {one.name for one in store.facts() if one.facts.customer == customer}
+    names |= {one.id for one in store.live.summaries() if one.customer == customer}
+    return ids, {name for name in names if not Ledger(store).calls_called(name)}
+
+
+def bar_customer(store: Store, customer: str) -> None:
+    """Keeps out their calls up to now that have yet to be taken in."""
+    store.put_tombstone(tombstone(customer_key(customer)))
+
+
+def _drop_name(store: Store, name: str) -> None:
+    for facts in store.facts_named(name):
+        store.delete_facts(facts)
+    store.live.delete(name)
+
+
+def _drop_topic_examples(store: Store, calls: Sequence[StoredCall]) -> None:
+    """An example may date from before a call was scored again, so whatever the call's words could have given goes."""
+    if (found := customisation_of(store).topics) is None:
+        return
+    purposes = {topic_text(call.result) for call in calls}
+    spoken = [word_pairs(" ".join(turn.text for turn in call.result.turns)) for call in calls]
+
+    def is_quoted(example: Redacted) -> bool:
+        pairs = word_pairs(example)
+        return example in purposes or any(len(pairs & said) >= _QUOTED_SHARE * len(pairs) > 0 for said in spoken)
+
+    if (kept := without_examples(found, is_quoted)) != found:
+        store.put_document(DISCOVERED, Customisation(topics=kept).as_document())
