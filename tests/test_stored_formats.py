@@ -11,10 +11,11 @@ import pytest
 from callscope import LocalStore, Pipeline, Settings, customisation_of
 from callscope.flows import Flow
 from callscope.intake.statuses import file_statuses
+from callscope.intake.tombstones import was_erased
 from callscope.models.bundle import SHIPPED
 from callscope.models.manifest import digest
 from tests.cloud.mocked import mocked_aws, mocked_store
-from tests.support import BILLING, ROOT, call
+from tests.support import BILLING, DELIVERY, ROOT, call
 
 VERSIONS = sorted((ROOT / "tests/stored_formats").iterdir())
 
@@ -27,8 +28,8 @@ def local_store(version, folder):
 
 def cloud_store(version, _):
     store, saved = mocked_store("old"), json.loads((version / "cloud.json").read_text())
-    for table in ("results", "intake"):
-        for item in saved[table]:
+    for table in ("results", "intake", "live"):
+        for item in saved.get(table, ()):
             boto3.client("dynamodb").put_item(TableName=f"old-{table}", Item=item)
     for key, body in saved["transcripts"].items():
         boto3.client("s3").put_object(Bucket="old-transcripts", Key=key, Body=body)
@@ -53,6 +54,15 @@ def test_stored_data_opens_whole(version, restore, tmp_path):
             assert customisation_of(store).model_dump(mode="json", include=set(settings)) == settings
             scored = Pipeline(None, customisation_of(store)).score(store.get_call(call_id).result)
             assert (scored.topic.name, scored.quality.items[0].result) == ("Charged twice", "fail")
+
+
+@pytest.mark.parametrize("restore", [local_store, cloud_store])
+def test_an_erased_call_stays_erased_and_a_live_one_goes_on(restore, tmp_path, pipeline):
+    with mocked_aws():
+        store = restore(ROOT / "tests/stored_formats/3", tmp_path)
+        erased, namesake = (pipeline.analyze(call(lines, id="erased")) for lines in (DELIVERY, BILLING))
+        assert (was_erased(erased, store), was_erased(namesake, store)) == (True, False)
+        assert store.live.get("going").purpose.text == "i was charged twice for my phone bill this month"
 
 
 def test_a_published_flow_opens_whole():

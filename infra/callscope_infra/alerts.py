@@ -28,7 +28,7 @@ class Alerts(Construct):
         role = iam.Role(self, "Role", assumed_by=iam.ServicePrincipal("events.amazonaws.com"))
         role.add_to_policy(allow("sns:Publish", self.topic.topic_arn))
         storage.share_key(role)
-        events.CfnRule(
+        self.rule = events.CfnRule(
             self,
             "Rule",
             event_pattern={"source": ["callscope"], "detail": {"stack": [stack.stack_name]}},

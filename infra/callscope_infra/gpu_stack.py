@@ -1,6 +1,9 @@
 """The GPU stack. It is nested, so that one setting and a plain `cdk deploy` add it or take it away."""
 
+from typing import cast
+
 from aws_cdk import Duration, NestedStack
+from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_s3_assets as assets
 from aws_cdk.aws_sns_subscriptions import SqsSubscription
 from constructs import Construct
@@ -39,6 +42,8 @@ class GpuStack(NestedStack):
             timeout=Duration.minutes(10),
             max_concurrency=config.max_concurrency,
         )
+        # A deadline is put off 15 minutes at a time, and Lambda would take a long one for a runaway loop.
+        cast(lambda_.CfnFunction, answers.function.node.default_child).recursive_loop = "Allow"
         endpoint.notices.add_subscription(SqsSubscription(answers.queue, raw_message_delivery=True))
         # From the stream, so that every write of a waiting call is sent, whatever befalls the writer.
         is_waiting = {"NewImage": {"unavailable": {"M": {"quality": {"S": [WAITING]}}}}}

@@ -2,11 +2,11 @@
 
 from aws_cdk import Duration, Stack
 from aws_cdk import aws_cloudwatch as cloudwatch
-from aws_cdk import aws_sns as sns
 from aws_cdk import aws_sqs as sqs
 from aws_cdk.aws_cloudwatch_actions import SnsAction
 from constructs import Construct
 
+from callscope_infra.alerts import Alerts
 from callscope_infra.analyzers import Analyzers
 from callscope_infra.function import Function
 from callscope_infra.worker import Worker
@@ -25,11 +25,11 @@ class Monitoring(Construct):
         analyzers: Analyzers,
         changes: Function,
         dead_letters: sqs.IQueue,
-        alerts: sns.ITopic,
+        alerts: Alerts,
         has_gpu: bool,
     ) -> None:
         super().__init__(scope, name)
-        self._stack, self._action = Stack.of(self), SnsAction(alerts)
+        self._stack, self._action = Stack.of(self), SnsAction(alerts.topic)
         self._alarms: list[cloudwatch.IAlarm] = []
         functions = {one.node.id: one for one in self._stack.node.find_all() if isinstance(one, Function)}
         workers = {name: one for name, one in functions.items() if isinstance(one, Worker)}
@@ -42,7 +42,7 @@ class Monitoring(Construct):
             age = worker.queue.metric_approximate_age_of_oldest_message()
             self._alarm(f"{name}Waits", age, 60 * minutes, f"Work has waited over {minutes:,} minutes for {name}.")
         for name, one in functions.items():
-            # Three, because Lambda tries a scheduled run that often.
+            # One error is mostly cured by its retry. A scheduled run that fails slowly ends as a dead letter.
             errors = one.function.metric_errors(period=Duration.minutes(15))
             self._alarm(f"{name}Errors", errors, 3, f"The {name} function is failing. Its log says where.")
         self._alarm("Retries", self._own("Retries"), 1, "Some work has failed in each of the last three periods.", 3)
@@ -50,6 +50,13 @@ class Monitoring(Construct):
         self._alarm("FeedLag", lag, 15 * 60_000, "Changes reach the report feed over 15 minutes late.")
         backlog = self._own("ExportBacklog", "Maximum")
         self._alarm("ExportLag", backlog, 1, "The export has not caught up for half an hour.", 6)
+        lost = cloudwatch.Metric(
+            namespace="AWS/Events",
+            metric_name="FailedInvocations",
+            dimensions_map={"RuleName": alerts.rule.ref},
+            statistic="Sum",
+        )
+        self._alarm("LostAlerts", lost, 1, "EventBridge could not deliver an alert to the topic.")
         if has_gpu:
             why = "The GPU endpoint failed or answered too late, so calls were scored on the CPU."
             self._alarm("GpuFallbacks", self._own("GpuFallbacks"), 1, why)

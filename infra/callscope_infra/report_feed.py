@@ -38,7 +38,9 @@ class ReportFeed(Construct):
             **self.environment,
         )
 
-        self.export = Function(self, "Export", shared=shared, module="export", timeout=Duration.minutes(10))
+        self.export = Function(
+            self, "Export", shared=shared, module="export", timeout=Duration.minutes(10), keeps_failed_events=True
+        )
         self.export.equip(
             [
                 allow("dynamodb:Query dynamodb:PutItem dynamodb:DeleteItem", self.table.table_arn),

@@ -15,7 +15,15 @@ class Retention(Function):
     def __init__(
         self, scope: Construct, name: str, *, shared: Shared, store: ResultStore, flows: CallFlows, feed: ReportFeed
     ) -> None:
-        super().__init__(scope, name, shared=shared, module="retention", timeout=LONGEST, disk=Size.gibibytes(3))
+        super().__init__(
+            scope,
+            name,
+            shared=shared,
+            module="retention",
+            timeout=LONGEST,
+            keeps_failed_events=True,
+            disk=Size.gibibytes(3),
+        )
         self.equip(
             [
                 *store.read_calls(),

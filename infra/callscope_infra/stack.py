@@ -73,7 +73,7 @@ class CoreStack(Stack):
             analyzers=analyzers,
             changes=feed.changes,
             dead_letters=dead_letters,
-            alerts=alerts.topic,
+            alerts=alerts,
             has_gpu=config.gpu,
         )
 
@@ -126,7 +126,7 @@ class CoreStack(Stack):
         return uploads
 
     def _discover_topics(self, shared: Shared, store: ResultStore) -> Function:
-        topics = Function(self, "Topics", shared=shared, module="topics", timeout=LONGEST)
+        topics = Function(self, "Topics", shared=shared, module="topics", timeout=LONGEST, keeps_failed_events=True)
         statements = [*store.write_calls(), store.scan_calls(), store.write_documents("topics/discovered")]
         topics.equip([*statements, store.on_objects("s3:GetObject s3:PutObject", "alerts/"), shared.may_alert])
         topics.run_every(Duration.hours(12))

@@ -80,6 +80,7 @@ class Storage:
     def queue(
         self, scope: Construct, name: str, *, visibility: Duration | None = None, dead_letters: sqs.IQueue | None = None
     ) -> sqs.Queue:
+        redrive = sqs.DeadLetterQueue(queue=dead_letters, max_receive_count=_ATTEMPTS) if dead_letters else None
         return sqs.Queue(
             scope,
             name,
@@ -89,7 +90,7 @@ class Storage:
             # A dead letter keeps its first arrival time, so that queue must hold it the longer.
             retention_period=Duration.days(7 if dead_letters else 14),
             visibility_timeout=visibility,
-            dead_letter_queue=dead_letters and sqs.DeadLetterQueue(queue=dead_letters, max_receive_count=_ATTEMPTS),
+            dead_letter_queue=redrive,
         )
 
     def topic(self, scope: Construct, name: str) -> sns.Topic:

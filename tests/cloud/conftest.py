@@ -19,7 +19,7 @@ from callscope_functions import (
     uploads,
 )
 from tests.cloud import emulated
-from tests.cloud.mocked import BUCKET, Stack, mocked_aws
+from tests.cloud.mocked import Stack, mocked_aws
 from tests.support import ROOT
 
 
@@ -108,25 +108,7 @@ def second(emulator, second_assembly):
 def stack(monkeypatch):
     with mocked_aws():
         stack = Stack()
-        environment = {
-            "RESULTS_TABLE": "test-results",
-            "INTAKE_TABLE": "test-intake",
-            "LIVE_TABLE": "test-live",
-            "TRANSCRIPTS_BUCKET": "test-transcripts",
-            "LARGE_FILES_QUEUE_URL": stack.large_files.url,
-            "CUSTOMER_KEY_SECRET": stack.key,
-            "OWN_QUEUE_URL": stack.large_files.url,
-            "FLOWS_TABLE": "test-flows",
-            "SETUP_BUCKET": BUCKET,
-            "FLOW_LEAST_GAIN": "0.03",
-            "FLOW_APPROVAL": "False",
-            "FEED_TABLE": "test-feed",
-            "REPORTS_BUCKET": BUCKET,
-            "ALERT_BELOW": "5",
-            "STACK_NAME": "test",
-            "CALLSCOPE_SETTINGS": '{"time_zone": "Europe/Paris"}',
-        }
-        for name, value in environment.items():
+        for name, value in stack.environment.items():
             monkeypatch.setenv(name, value)
         for remembered in (
             analyze.inbox,
@@ -142,5 +124,6 @@ def stack(monkeypatch):
         monkeypatch.setattr(current, "REFRESH_SECONDS", 0)
         monkeypatch.setattr(dynamodb, "_outputs_of", lambda _: stack.outputs)
         monkeypatch.setattr(background, "POLL_SECONDS", 0)
+        monkeypatch.setattr(background, "LAG_SECONDS", 0)
         monkeypatch.setattr(dead_letters, "WAIT_SECONDS", 0)
         yield stack

@@ -31,10 +31,13 @@ class Feeder:
             self.seen[table] = len(records)
         return [one for one in fresh if one["dynamodb"]["Keys"].get("pk", {"S": "FILE#"})["S"].startswith("FILE#")]
 
-    def run(self, times=1):
+    def follow(self, times=1):
         records = self.records()
         for _ in range(times):
             changes.handler({"Records": records}, CONTEXT)
+
+    def run(self, times=1):
+        self.follow(times)
         export.handler(SCHEDULE, CONTEXT)
 
     def set_up(self, key, text):

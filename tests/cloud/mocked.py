@@ -56,6 +56,24 @@ class Stack:
         self.alert_queue = boto3.resource("sqs").create_queue(QueueName="alerts")
         self.dead_letters = boto3.resource("sqs").create_queue(QueueName="dead")
         self.key = boto3.client("secretsmanager").create_secret(Name="key", SecretString="key")["ARN"]
+        self.environment = {
+            "RESULTS_TABLE": "test-results",
+            "INTAKE_TABLE": "test-intake",
+            "LIVE_TABLE": "test-live",
+            "TRANSCRIPTS_BUCKET": "test-transcripts",
+            "LARGE_FILES_QUEUE_URL": self.large_files.url,
+            "CUSTOMER_KEY_SECRET": self.key,
+            "OWN_QUEUE_URL": self.large_files.url,
+            "FLOWS_TABLE": "test-flows",
+            "SETUP_BUCKET": BUCKET,
+            "FLOW_LEAST_GAIN": "0.03",
+            "FLOW_APPROVAL": "False",
+            "FEED_TABLE": "test-feed",
+            "REPORTS_BUCKET": BUCKET,
+            "ALERT_BELOW": "5",
+            "STACK_NAME": "test",
+            "CALLSCOPE_SETTINGS": '{"time_zone": "Europe/Paris"}',
+        }
         self.outputs = {
             f"{kind.title()}Table": f"test-{kind}" for kind in ("results", "intake", "live", "flows", "feed")
         }

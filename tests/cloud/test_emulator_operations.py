@@ -19,6 +19,7 @@ from tests.support import BILLING, DELIVERY, eventually, json_lines, native
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(background, "POLL_SECONDS", 0.3)
+    monkeypatch.setattr(background, "LAG_SECONDS", 0)
     monkeypatch.setattr(dead_letters, "WAIT_SECONDS", 1)
 
 

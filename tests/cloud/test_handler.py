@@ -80,4 +80,5 @@ def test_logs_and_metrics_hold_no_call_text(stack, capsys, monkeypatch):
     output = logged.getvalue() + capsys.readouterr().out
     assert '"cause":"ValueError"' in output
     assert '"Analyzed"' in output
+    assert output.count('"Dimensions":[["stack","service"]]') + output.count('"Dimensions":[["service","stack"]]') == 2
     assert "charged twice" not in output

@@ -11,7 +11,8 @@ from callscope.dashboard.reports import Reports
 from callscope.dashboard.site import Site
 from callscope.flows import build_flow, read_table
 from callscope.intake.ledger import revise
-from callscope.intake.records import FileOutcome
+from callscope.intake.records import FileOutcome, LiveRecord
+from callscope.results import Purpose
 from callscope.stores.flows import FlowShelf, Publication
 from tests.cloud.mocked import mocked_aws, mocked_store
 from tests.dashboard.support import call_saying, client_of, ids, override
@@ -86,3 +87,15 @@ def test_the_stacks_files_and_published_flows_are_shown(cloud, tmp_path):
     client = stack_client(tmp_path)
     assert "<div>cut</div>" in client.get("/health").text
     assert f"Version {version} is in force" in client.get("/call-flow").text
+
+
+def test_calls_in_progress_are_listed_without_waiting_for_a_sync_and_stay_text(cloud, tmp_path):
+    client, now = stack_client(tmp_path), datetime.now(UTC)
+    assert "No call is in progress" in client.get("/live").text
+    purpose = Purpose(turn=0, turns=[0], text="my <b>boiler</b> broke", confidence=1, kind="problem")
+    for name, state in (("going", "in_progress"), ("over", "ended")):
+        cloud.live.put(
+            LiveRecord(id=f"{name}-1", state=state, purpose=purpose, started_at=now, updated_at=now, revision=1)
+        )
+    page = client.get("/live").text
+    assert ("going-1" in page, "over-1" in page, "my &lt;b&gt;boiler" in page) == (True, False, True)

@@ -1,6 +1,7 @@
 import sqlite3
 
 import pytest
+from boto3.dynamodb.conditions import ConditionBase
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -52,6 +53,31 @@ def test_a_writer_that_slips_in_between_read_and_write_is_not_undone(store, subm
 def test_a_write_does_not_bring_back_a_call_that_was_erased_since_it_was_read(store, submission):
     assert not store.put_call(submission("a.json", native(BILLING, id="a")).model_copy(update={"revision": 2}))
     assert store.get_call("a") is None
+
+
+def test_a_result_too_large_for_an_item_is_kept_whole(store, submission):
+    call = submission("a.json", native(BILLING, id="a"))
+    scored, purpose = call.result.satisfaction, call.result.purpose
+    endless = {
+        "satisfaction": scored.model_copy(update={"turns": scored.turns * 8000}),
+        "purpose": purpose.model_copy(update={"text": "and so on " * 50_000}),
+    }
+    call = call.model_copy(update={"result": call.result.model_copy(update=endless), "revision": 1})
+    assert store.put_call(call)
+    assert store.get_call("a") == call
+    assert [one.satisfaction.score for one in store.results(with_turns=False)] == [scored.score]
+
+
+def test_threads_do_not_share_the_numbering_of_a_conditions_placeholders(submission):
+    with mocked_aws():
+        store = mocked_store("store")
+        sent = []
+        store._intake.meta.client.meta.events.register(
+            "provide-client-params", lambda params, **_: sent.extend(params.values())
+        )
+        Ledger(store).record_call(submission("a.json", native(BILLING)))
+        assert sent
+        assert not any(isinstance(value, ConditionBase) for value in sent)
 
 
 def test_a_store_from_a_newer_release_is_refused(tmp_path):

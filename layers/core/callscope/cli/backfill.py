@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typer
 
 from callscope import limits
+from callscope.cli.erase import apply_retention
 from callscope.cli.stores import open_intake, open_store, reaching
 from callscope.cli.terminal import console, counted, plain, status_line
 from callscope.errors import CallscopeError, InputError, NothingToAnalyzeError
@@ -56,16 +58,19 @@ def into_stack(stack: str, location: str | None, folder: Path, *, waits: bool) -
     return not failed
 
 
-def into_local(locations: Iterable[str], folder: Path, settings: Settings, workers: int | None) -> bool:
+def into_local(location: str, folder: Path, settings: Settings, workers: int | None) -> bool:
     """Whether everything was accepted."""
     counts: Counter[str] = Counter()
     with open_intake(folder, settings) as (store, pipeline), status_line() as say:
-        for files in _batches(locations, store, pipeline.settings, counts):
+        for files in (_in_folder if Path(location).exists() else _downloads)(
+            location, store, pipeline.settings, counts
+        ):
             for outcome in analyze_files(
                 files, pipeline, store, workers or usable_cores(), lambda: counts.update(["files"])
             ):
                 _count(outcome, counts)
                 say(f"{counted(counts['files'], 'file')}, {counted(counts['calls'], 'call')}")
+    apply_retention(folder, settings.retention_days)
     notes = "".join(f"; {counts[name]:,} {name}" for name in ("done already", "skipped", "rejected") if counts[name])
     typer.echo(f"Analysed {counted(counts['calls'], 'call')} from {counted(counts['files'], 'file')}{notes}.")
     return not counts["rejected"]
@@ -84,24 +89,17 @@ def _split(location: str) -> tuple[str, str]:
     return bucket, prefix
 
 
-def _batches(
-    locations: Iterable[str], store: LocalStore, settings: Settings, counts: Counter[str]
-) -> Iterator[list[SourceFile]]:
-    for location in locations:
-        if not Path(location).exists():
-            yield from _downloads(location, store, settings, counts)
-            continue
-        files = list(find_files([Path(location)], leave_out=store.own_files))
-        left = [
-            file for file in files if not is_finished(store.outcomes_of(fingerprint(file.location)), file.arrived_at)
-        ]
-        counts["done already"] += len(files) - len(left)
-        yield left
+def _in_folder(location: str, store: LocalStore, _: Settings, counts: Counter[str]) -> Iterator[Iterable[SourceFile]]:
+    def is_done(file: SourceFile) -> bool:
+        counts["done already"] += (done := is_finished(store.outcomes_of(fingerprint(file.location)), file.arrived_at))
+        return done
+
+    yield filterfalse(is_done, find_files([Path(location)], leave_out=store.own_files))
 
 
 def _downloads(
     location: str, store: LocalStore, settings: Settings, counts: Counter[str]
-) -> Iterator[list[SourceFile]]:
+) -> Iterator[Iterable[SourceFile]]:
     """A page of the listing at a time, so that the disk never holds the whole bucket."""
     bucket, prefix = _split(location)
     with reaching(location):

@@ -94,7 +94,9 @@ def print_erased(done: Erased, *, dry_run: bool) -> None:
         _print_some(done.not_reached)
 
 
-def apply_retention(folder: Path, days: int) -> None:
+def apply_retention(folder: Path, days: int | None) -> None:
+    if not days:
+        return
     with LocalStore(folder) as store:
         calls = expire_calls(store, LocalCopies(), days).erased
         if calls + expire_records(store, days):

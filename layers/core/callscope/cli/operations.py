@@ -51,7 +51,7 @@ def backfill(
             raise CallscopeError(f"a stack takes {typed[0]} from cdk.json, not from this command")
         is_whole = into_stack(stack, location, context.obj, waits=wait)
     elif location:
-        is_whole = into_local([location], context.obj, settings, workers)
+        is_whole = into_local(location, context.obj, settings, workers)
     else:
         raise CallscopeError("give an s3:// location or a folder, or --stack for a stack's own inbox")
     if not is_whole:

@@ -55,7 +55,7 @@ def _sketch(result: Result) -> str:
     """MinHash, keeping the lowest byte of each minimum, which is too little to tell what was said."""
     pairs = word_pairs(" ".join(turn.text for turn in result.turns)) or {""}
     hashes = b"".join(hashlib.shake_128(pair.encode()).digest(4 * _SKETCH_BYTES) for pair in pairs)
-    return np.frombuffer(hashes, "<u4").reshape(-1, _SKETCH_BYTES).min(axis=0).astype(np.uint8).tobytes().hex()
+    return bytes(np.frombuffer(hashes, "<u4").reshape(-1, _SKETCH_BYTES).min(axis=0).astype(np.uint8)).hex()
 
 
 def _is_alike(sketch: str, result: Result) -> bool:

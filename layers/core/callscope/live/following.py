@@ -43,6 +43,10 @@ class LiveCall:
             for utterance in update.turns:
                 self._add(utterance)
 
+    def _restart(self) -> None:
+        self._direction, self._followed = self.record.direction, list[RedactedTurn]()
+        self._selector = self.pipeline.purpose_selector(self._direction, self._encodings)
+
     def _add(self, utterance: Utterance) -> None:
         new, held = self._blank_turn(utterance), self.record.turns
         if not utterance.text.strip() or any(one.key in (new.key, new.part_of) for one in held):
@@ -117,10 +121,6 @@ class LiveCall:
             self._followed[at] = turn = turn.model_copy(update={"text": apply_masks(turn.text, spans)})
             turns[at] = turns[at].model_copy(update={"turn": turn})
             self.record = self.record.model_copy(update={"turns": turns})
-
-    def _restart(self) -> None:
-        self._direction, self._followed = self.record.direction, list[RedactedTurn]()
-        self._selector = self.pipeline.purpose_selector(self._direction, self._encodings)
 
     def _mark(self, text: str) -> str:
         return hmac.digest(self._key, text.encode(errors="replace"), "sha256")[:6].hex()

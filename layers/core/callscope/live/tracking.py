@@ -48,7 +48,7 @@ class Tracker:
         call.record = held
         for update in updates:
             call.take(update)
-        old, new = (one.purpose and one.purpose.text for one in (held, call.record))
+        old, new = (one.purpose.text if one.purpose else None for one in (held, call.record))
         news = {"is_published": False, "topic": call.pipeline.assigner.assign(new)} if new != old else {}
         return call.record.model_copy(update=news | {"started_at": call.record.started_at or datetime.now(UTC)})
 

@@ -11,11 +11,12 @@ from callscope.intake.work import Rescore
 from callscope.stores.dynamodb import RETRIES, stack_outputs
 
 POLL_SECONDS = 2.0
+# SQS's counts can lag this far behind a send.
+LAG_SECONDS = 60
 
 # About a day's work at the least concurrency. A message that waited seven would be lost.
 _MOST_WAITING = 20_000
 _CALLS_PER_MESSAGE, _MESSAGES_PER_REQUEST, _ATTEMPTS = 20, 10, 5
-# SQS's counts lag, so one zero proves nothing.
 _ZEROS = 3
 
 
@@ -42,8 +43,8 @@ class Background:
 
     def draining(self) -> Iterator[int]:
         """How many messages are left, every few seconds until there are none."""
-        zeros = 0
-        while zeros < _ZEROS:
+        zeros, trusted_at = 0, time.monotonic() + LAG_SECONDS
+        while zeros < _ZEROS or time.monotonic() < trusted_at:
             time.sleep(POLL_SECONDS)
             yield (left := self.waiting())
             zeros = 0 if left else zeros + 1

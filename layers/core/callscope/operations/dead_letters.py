@@ -38,7 +38,7 @@ def redrive(stack: str, *, dry_run: bool = False) -> Counter[Kind]:
         _Router(stack),
     )
     counts: Counter[Kind] = Counter()
-    held = {}
+    held: dict[str, Any] = {}
     try:
         # A short poll asks only some of SQS's servers, and can come back empty when the queue is not.
         while messages := letters.receive_messages(

@@ -122,6 +122,11 @@ class _Settings:
             return "ok", "the topic has a subscriber"
         return "warning", "the subscription awaits its confirmation" if found else "nobody hears them; set alert_email"
 
-    def _resources(self, kind: str) -> list[str]:
-        found = _paged("cloudformation", "list_stack_resources", "StackResourceSummaries", StackName=self._stack)
-        return [one["PhysicalResourceId"] for one in found if one["ResourceType"] == kind]
+    def _resources(self, kind: str, stack: str | None = None) -> Iterator[str]:
+        for one in _paged(
+            "cloudformation", "list_stack_resources", "StackResourceSummaries", StackName=stack or self._stack
+        ):
+            if one["ResourceType"] == kind:
+                yield one["PhysicalResourceId"]
+            elif one["ResourceType"] == "AWS::CloudFormation::Stack":
+                yield from self._resources(kind, one["PhysicalResourceId"])

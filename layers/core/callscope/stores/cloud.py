@@ -20,10 +20,19 @@ from callscope.stores.s3 import Bucket
 
 DOCUMENTS, FILES, TOMBSTONES = "documents/", "FILE#", "ERASED#"
 
+# DynamoDB takes 400 KB. Only a call of many hours, or of one endless turn, comes near it.
+_MOST_ITEM_BYTES, _ABRIDGED_CHARACTERS = 350_000, 200
+
 
 def call_in(item: Item, turns: Sequence[object] = ()) -> StoredCall:
     """A results item holds the call's fields and its result's side by side, and no turns."""
     return StoredCall.model_validate(item | {"result": item | {"turns": turns}})
+
+
+def _abridged(item: Item) -> Item:
+    for quote in filter(None, (item["purpose"], *item["key_sentences"], *(item["quality"] or {}).get("items", ()))):
+        quote["text"] = quote["text"] and quote["text"][:_ABRIDGED_CHARACTERS]
+    return item | {"satisfaction": item["satisfaction"] and item["satisfaction"] | {"turns": []}}
 
 
 def _transcripts_of(call_id: str) -> str:
@@ -51,8 +60,8 @@ class CloudStore:
             transcript = self.bucket.read(item["transcript_key"])
             # Missing once, a newer revision may just have replaced it. Twice, it has expired, and the rest stands.
             if transcript or missing == item["transcript_key"]:
-                turns = json.loads(transcript)["turns"] if transcript else []
-                return call_in(item, turns)
+                saved = json.loads(transcript or "{}")
+                return call_in(item | saved.get("unabridged", {}), saved.get("turns", ()))
             missing = item["transcript_key"]
         return None
 
@@ -72,9 +81,12 @@ class CloudStore:
         # Each revision has an object of its own, so an item never points at another writer's transcript.
         key = f"{_transcripts_of(result.id)}{uuid.uuid4().hex}.json"
         transcript = result.model_dump(mode="json", include={"id", "language", "turns"})
+        item = as_item(result, exclude={"turns"})
+        if len(result.model_dump_json(exclude={"turns"}).encode()) > _MOST_ITEM_BYTES:
+            transcript["unabridged"], item = result.model_dump(mode="json", exclude={"turns"}), _abridged(item)
         self.bucket.write(key, json.dumps({"format_version": FORMAT_VERSION} | transcript, ensure_ascii=False))
 
-        item = as_item(result, exclude={"turns"}) | as_item(call, exclude={"result"}) | {"transcript_key": key}
+        item |= as_item(call, exclude={"result"}) | {"transcript_key": key}
         is_next = Attr("revision").eq(call.revision - 1) if call.revision > 1 else Attr("id").not_exists()
         # The second clause lets the SDK repeat a write whose answer was lost.
         replaced = put_if(self._results, item, is_next | Attr("transcript_key").eq(key))

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 import boto3
-from boto3.dynamodb.conditions import ConditionBase
+from boto3.dynamodb.conditions import ConditionBase, ConditionExpressionBuilder
 from botocore.config import Config
 from botocore.exceptions import ClientError
 
@@ -35,7 +35,7 @@ def _outputs_of(name: str) -> dict[str, str]:
 
 def pages(operation: Callable[..., Any], **request: Any) -> Iterator[Item]:
     while True:
-        page = operation(**{"ConsistentRead": True} | request)
+        page = operation(**{"ConsistentRead": True} | _rendered(request))
         yield from map(checked, page["Items"])
         if "LastEvaluatedKey" not in page:
             return
@@ -45,12 +45,23 @@ def pages(operation: Callable[..., Any], **request: Any) -> Iterator[Item]:
 def put_if(table: Any, item: Item, condition: ConditionBase) -> Item | None:
     """The item that was replaced (empty if there was none), or None if the condition failed."""
     try:
-        answer = table.put_item(Item=item, ConditionExpression=condition, ReturnValues="ALL_OLD")
+        answer = table.put_item(Item=item, ReturnValues="ALL_OLD", **_rendered({"ConditionExpression": condition}))
     except ClientError as error:
         if error.response["Error"]["Code"] == "ConditionalCheckFailedException":
             return None
         raise
     return dict(answer.get("Attributes", {}))
+
+
+def _rendered(request: dict[str, Any]) -> dict[str, Any]:
+    """A table numbers the placeholders of all its conditions with one counter, so two threads would mix them up."""
+    builder, rendered = ConditionExpressionBuilder(), dict(request)
+    for name, value in request.items():
+        if isinstance(value, ConditionBase):
+            rendered[name], names, values = builder.build_expression(value, name == "KeyConditionExpression")
+            for key, more in (("ExpressionAttributeNames", names), ("ExpressionAttributeValues", values)):
+                rendered |= {key: rendered.get(key, {}) | more} if more else {}
+    return rendered
 
 
 def as_item(record: Output, exclude: set[str] | None = None) -> Item:

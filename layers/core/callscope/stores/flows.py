@@ -73,7 +73,9 @@ class FlowShelf:
         """False if someone else changed it since it was read."""
         new = held.model_copy(update=changes | {"revision": held.revision + 1})
         unchanged = Attr("pk").not_exists() | Attr("revision").eq(held.revision)
-        return put_if(self._table, as_item(new) | {"pk": _FLOWS, "sk": new.name}, unchanged) is not None
+        is_written = put_if(self._table, as_item(new) | {"pk": _FLOWS, "sk": new.name}, unchanged) is not None
+        # The SDK repeats a write whose answer was lost, and that one fails its condition.
+        return is_written or self.publications().get(new.name) == new
 
     def approve(self, name: str) -> str:
         held = self.publications().get(name)

@@ -59,13 +59,12 @@ class Bucket:
 
     def purge(self, prefix: str, *, only_old: bool = False) -> set[str]:
         """Deletes every version too, in case someone has turned versioning on. Returns the keys."""
-        keys = set()
-        for page in self.client.get_paginator("list_object_versions").paginate(Bucket=self.name, Prefix=prefix):
-            for found in page.get("Versions", ()):
-                if not (only_old and found["IsLatest"]):
-                    self.client.delete_object(Bucket=self.name, Key=found["Key"], VersionId=found["VersionId"])
-                    keys.add(found["Key"])
-        return keys
+        pages = self.client.get_paginator("list_object_versions").paginate(Bucket=self.name, Prefix=prefix)
+        # Listed to the end first, since each page is asked for by the version that ended the last.
+        doomed = [one for page in pages for one in page.get("Versions", ()) if not (only_old and one["IsLatest"])]
+        for one in doomed:
+            self.client.delete_object(Bucket=self.name, Key=one["Key"], VersionId=one["VersionId"])
+        return {one["Key"] for one in doomed}
 
     def clear(self, prefix: str) -> None:
         for key, _ in self.listing(prefix):
