@@ -127,7 +127,7 @@ def test_a_backfill_into_the_local_store_downloads_only_what_it_lacks(stack, cli
     assert [line["status"] for line in found] == ["analyzed", "skipped", "rejected", "rejected"]
     assert (found[0]["source"], "archived" in found[3]["reasons"][0]) == (f"s3://{BUCKET}/calls/a.json", True)
     stack.upload("calls/c.json", native(DELIVERY))
-    assert "Analysed 1 call from 1 file; 2 done already" in cli("backfill", f"s3://{BUCKET}/calls/").stdout
+    assert "Analysed 1 call from 2 files; 2 done already" in cli("backfill", f"s3://{BUCKET}/calls/").stdout
 
 
 def test_messages_that_sqs_refuses_from_a_batch_are_sent_again(stack, monkeypatch):

@@ -73,6 +73,8 @@ def test_what_is_not_there_is_named_and_an_ambiguous_name_erases_nothing(cli, wr
     assert (missing.exit_code, missing.lines[0]["not_found"]) == (1, ["nobody", "", "customer 1 of 1"])
     assert [cli("erase", *given).exit_code for given in (["call"], [], ["call", "--older-than", 0])] == [2, 2, 2]
     assert len(held()) == 2
+    cli("analyze", write("a.json", native(BILLING, id="1")), write("b.json", native(DELIVERY, id="1")))
+    assert ([cli("erase", "1").exit_code for _ in range(2)], len(held())) == ([0, 2], 3)
 
 
 def test_a_topic_stops_quoting_an_erased_call_even_one_erased_during_discovery(cli, write, tmp_path):

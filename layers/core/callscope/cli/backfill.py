@@ -1,28 +1,21 @@
 """`callscope backfill`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import filterfalse
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import typer
 
-from callscope import limits
 from callscope.cli.erase import apply_retention
 from callscope.cli.stores import open_intake, open_store, reaching
 from callscope.cli.terminal import console, counted, plain, status_line
-from callscope.errors import CallscopeError, InputError, NothingToAnalyzeError
+from callscope.errors import CallscopeError
 from callscope.intake.batch import analyze_files, usable_cores
-from callscope.intake.ledger import Ledger, Recorded
-from callscope.intake.outcomes import blank_outcome, record_file
-from callscope.intake.reading import not_analyzed
-from callscope.intake.sources import SourceFile, find_files, fingerprint
-from callscope.intake.work import Work
-from callscope.operations.backfill import is_finished, listed, unfinished
-from callscope.readers.files import check_name
+from callscope.intake.ledger import Recorded
+from callscope.operations.backfill import Batch, in_folder, listed, unfinished
 from callscope.results import NotAnalyzed
 from callscope.settings import Settings
 from callscope.stores.local import LocalStore
@@ -62,12 +55,12 @@ def into_local(location: str, folder: Path, settings: Settings, workers: int | N
     """Whether everything was accepted."""
     counts: Counter[str] = Counter()
     with open_intake(folder, settings) as (store, pipeline), status_line() as say:
-        for files in (_in_folder if Path(location).exists() else _downloads)(
-            location, store, pipeline.settings, counts
-        ):
-            for outcome in analyze_files(
-                files, pipeline, store, workers or usable_cores(), lambda: counts.update(["files"])
-            ):
+        for batch in _batches(location, store, settings):
+            counts.update({"done already": batch.done, "files": len(batch.refused)})
+            analysed = analyze_files(
+                batch.files, pipeline, store, workers or usable_cores(), partial(counts.update, files=1)
+            )
+            for outcome in chain(batch.refused, analysed):
                 _count(outcome, counts)
                 say(f"{counted(counts['files'], 'file')}, {counted(counts['calls'], 'call')}")
     apply_retention(folder, settings.retention_days)
@@ -89,45 +82,12 @@ def _split(location: str) -> tuple[str, str]:
     return bucket, prefix
 
 
-def _in_folder(location: str, store: LocalStore, _: Settings, counts: Counter[str]) -> Iterator[Iterable[SourceFile]]:
-    def is_done(file: SourceFile) -> bool:
-        counts["done already"] += (done := is_finished(store.outcomes_of(fingerprint(file.location)), file.arrived_at))
-        return done
-
-    yield filterfalse(is_done, find_files([Path(location)], leave_out=store.own_files))
-
-
-def _downloads(
-    location: str, store: LocalStore, settings: Settings, counts: Counter[str]
-) -> Iterator[Iterable[SourceFile]]:
-    """A page of the listing at a time, so that the disk never holds the whole bucket."""
+def _batches(location: str, store: LocalStore, settings: Settings) -> Iterator[Batch]:
+    if Path(location).exists():
+        yield from in_folder(Path(location), store)
+        return
     bucket, prefix = _split(location)
     with reaching(location):
-        from callscope.stores.arrivals import Arrivals, file_for
-        from callscope.stores.dynamodb import THREADS
-        from callscope.stores.s3 import Bucket
+        from callscope.operations.downloads import downloads
 
-        arrivals = Arrivals()
-
-        def fetch(work: Work, scratch: str) -> tuple[SourceFile, NotAnalyzed | None]:
-            file = file_for(work, Path(scratch, fingerprint(work.key)))
-            try:
-                check_name(work.key)
-                fetched = arrivals.fetch(work, file, limits.JSON_LINES_BYTES)
-            except (InputError, NothingToAnalyzeError) as error:
-                return file, not_analyzed(error, file, None, settings)
-            except OSError as error:
-                raise CallscopeError(f"cannot download into {scratch}: {error.strerror}") from None
-            return fetched.file if fetched else file, None
-
-        for page in listed(Bucket(bucket), prefix):
-            works = [work for one in page if (work := unfinished(one, store))]
-            counts["done already"] += len(page) - len(works)
-            with TemporaryDirectory() as scratch, ThreadPoolExecutor(THREADS) as pool:
-                fetched = list(pool.map(partial(fetch, scratch=scratch), works))
-                for file, refusal in fetched:
-                    for outcome in (
-                        record_file([refusal], blank_outcome(file, settings), Ledger(store), store) if refusal else ()
-                    ):
-                        _count(outcome, counts)
-                yield [file for file, refusal in fetched if not refusal]
+        yield from downloads(bucket, prefix, store, settings)

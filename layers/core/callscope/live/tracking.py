@@ -13,7 +13,7 @@ from callscope.pipeline import Pipeline
 from callscope.stores.store import Store
 
 # Each holds its turns' vectors, about a megabyte.
-_REMEMBERED_CALLS = 500
+_REMEMBERED_CALLS = 300
 # A call whose opening is over is written only this often, to show that it goes on.
 _HEARTBEAT = timedelta(minutes=2)
 

@@ -11,11 +11,13 @@ from zoneinfo import ZoneInfo
 
 from callscope.intake.naming import join_name
 from callscope.intake.records import StoredCall
+from callscope.operations.local_copies import LocalCopies
 from callscope.reports.export import FOLDER, QUERY_RESULTS, export_changes
 from callscope.reports.feed import CALL, Feed, Lines, as_lines
 from callscope.reports.rows import file_rows
 from callscope.sagemaker.jobs import JOBS
 from callscope.sagemaker.scoring import ANSWERS, REQUESTS, Request, basis
+from callscope.stores.changes import CopyStore
 from callscope.stores.cloud import DOCUMENTS, FILES, CloudStore
 from callscope.stores.dynamodb import THREADS, stack_outputs
 from callscope.stores.flows import FlowShelf
@@ -23,17 +25,30 @@ from callscope.stores.local import DATABASE_FILE, LocalStore
 from callscope.stores.s3 import Bucket
 
 _LEASE_SECONDS, _PATIENCE_SECONDS = 600, 300
+_OUT_OF_REACH = [
+    "DynamoDB's point-in-time backups, for 35 days, and its streams, for one",
+    "QuickSight's SPICE, until its next refresh",
+    "alerts and live purposes already sent, and your Kinesis stream",
+    "a training job that is running now, until it ends",
+    "other people's dashboards, until they next sync",
+]
 
 
 class CloudCopies:
-    def __init__(self, store: CloudStore, shelf: FlowShelf, feed: Feed, reports: Bucket, zone: tzinfo) -> None:
+    def __init__(
+        self, store: CloudStore, shelf: FlowShelf, feed: Feed, reports: Bucket, zone: tzinfo, mirror: Path | None = None
+    ) -> None:
+        """`mirror` is where this machine's dashboard would keep its copy of the stack."""
         self._store, self._shelf, self._feed, self._reports, self._zone = store, shelf, feed, reports, zone
-        self._bucket = store.bucket
+        self._bucket, self._mirror = store.bucket, mirror
+        self._ids, self._partitions = set[str](), set[str]()
 
     @classmethod
-    def of_stack(cls, name: str) -> Self:
+    def of_stack(cls, name: str, mirror: Path | None = None) -> Self:
         feed, reports, zone = stack_outputs(name, "FeedTable", "ReportsBucket", "TimeZone")
-        return cls(CloudStore.of_stack(name), FlowShelf.of_stack(name), Feed(feed), Bucket(reports), ZoneInfo(zone))
+        return cls(
+            CloudStore.of_stack(name), FlowShelf.of_stack(name), Feed(feed), Bucket(reports), ZoneInfo(zone), mirror
+        )
 
     def each(self, work: Callable[[Any], Any], things: Iterable[Any]) -> list[Any]:
         with ThreadPoolExecutor(THREADS) as pool:
@@ -45,14 +60,27 @@ class CloudCopies:
         self._clear_training_sets(ids)
         self.each(self._shelf.forget, set(map(join_name, ids)))
 
-    def drop_rows(self, calls: Sequence[StoredCall]) -> set[str]:
-        """After the deletion, and ahead of the stream, which would do the same. Returns the partitions to rewrite."""
+    def follow(self, calls: Sequence[StoredCall]) -> None:
+        """Takes their rows out of the feed, ahead of the stream, which would do the same."""
         rows: dict[str, Lines] = {CALL + call.result.id: {} for call in calls}
         for file in {call.origin.file for call in calls if call.origin.place is None}:
             rows[FILES + file] = as_lines(file_rows(self._store.outcomes_of(file), self._zone))
-        return set().union(*self.each(self._feed.update, (dict([pair]) for pair in rows.items())))
+        self._partitions.update(*self.each(self._feed.update, (dict([pair]) for pair in rows.items())))
+        self._ids.update(call.result.id for call in calls)
 
-    def rewrite_reports(self, partitions: set[str]) -> bool:
+    def finish(self) -> list[str]:
+        left = [] if self._rewrite_reports(self._partitions) else ["the report files, until the export has caught up"]
+        self._reports.purge(QUERY_RESULTS)
+        self.drop_old_versions()
+        if self._mirror and (self._mirror / DATABASE_FILE).exists():
+            with CopyStore(self._mirror) as copy:
+                copy.remove_copies(self._ids)
+                copy.replace_documents(self._store.documents())
+                copy.replace_outcomes(self._store.outcomes())
+                left += LocalCopies(copy).finish()
+        return left + _OUT_OF_REACH
+
+    def _rewrite_reports(self, partitions: set[str]) -> bool:
         """False if some are left to the export function, which was busy."""
         give_up_at, left = time.monotonic() + _PATIENCE_SECONDS, len(partitions)
         while left and time.monotonic() < give_up_at:
@@ -62,7 +90,6 @@ class CloudCopies:
                         self._feed, self._reports, lambda: time.monotonic() < give_up_at, partitions
                     )
             time.sleep(0 if is_granted else 2)
-        self._reports.purge(QUERY_RESULTS)
         return not left
 
     def drop_old_versions(self) -> None:

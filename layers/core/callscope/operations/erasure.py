@@ -9,7 +9,7 @@ from callscope.feedback.topics import DISCOVERED, without_examples
 from callscope.intake.ledger import Ledger
 from callscope.intake.naming import join_name
 from callscope.intake.records import StoredCall
-from callscope.intake.tombstones import call_key, customer_key, nameless, tombstone, word_pairs
+from callscope.intake.tombstones import call_key, nameless, tombstone, word_pairs
 from callscope.results import Redacted
 from callscope.stores.store import Store, customisation_of
 
@@ -26,15 +26,11 @@ class Copies(Protocol):
     def clear(self, calls: Sequence[StoredCall]) -> None:
         """Called while the store still holds them."""
 
+    def follow(self, calls: Sequence[StoredCall]) -> None:
+        """Called once the store has let them go."""
 
-class LocalCopies:
-    """A local store's only copy is the dashboard's index, which `LocalStore.scrub` removes."""
-
-    def each(self, work: Callable[[Any], Any], things: Iterable[Any]) -> list[Any]:
-        return list(map(work, things))
-
-    def clear(self, calls: Sequence[StoredCall]) -> None:
-        pass
+    def finish(self) -> list[str]:
+        """Returns the places that could not be reached."""
 
 
 def erase_calls(store: Store, copies: Copies, call_ids: Sequence[str], *, bars_return: bool = True) -> list[StoredCall]:
@@ -67,19 +63,6 @@ def erase_awaited(store: Store, name: str) -> bool:
         store.put_tombstone(tombstone(call_key(name)))
         _drop_name(store, name)
     return is_known
-
-
-def calls_of(store: Store, customer: str) -> tuple[list[str], set[str]]:
-    """By the customer's hash: the ids of their calls, and the names of those whose transcripts have not come."""
-    ids = [result.id for result in store.results(with_turns=False) if result.customer == customer]
-    names = {one.name for one in store.facts() if one.facts.customer == customer}
-    names |= {one.id for one in store.live.summaries() if one.customer == customer}
-    return ids, {name for name in names if not Ledger(store).calls_called(name)}
-
-
-def bar_customer(store: Store, customer: str) -> None:
-    """Keeps out their calls up to now that have yet to be taken in."""
-    store.put_tombstone(tombstone(customer_key(customer)))
 
 
 def _drop_name(store: Store, name: str) -> None:

@@ -94,7 +94,7 @@ class TrialCall:
     def clear(self) -> Verdict:
         """Its tombstone keeps it out, should its event still be on the way."""
         copies = CloudCopies.of_stack(self._stack)
-        copies.drop_rows(erase_calls(self._store, copies, [self._id]))
+        copies.follow(erase_calls(self._store, copies, [self._id]))
         erase_awaited(self._store, self._id)
         for outcome in self._store.outcomes_of(fingerprint(self._inbox.uri(self._key))):
             self._store.delete_outcome(outcome)
