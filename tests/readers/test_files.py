@@ -53,7 +53,11 @@ def test_one_bad_line_costs_no_other_call(write, name, bad, place):
         ("a.csv", "colour,size\nred,4", "skipped", "not a transcript"),
         ("a.csv", "agent,Hello how can I help\n", "rejected", "header row"),
         ("a.csv", "call_id,agent,speaker,blurb\n1,dana,agent,hi", "rejected", "no column named text"),
-        ("a.xlsx", b"PK", "rejected", "save it as CSV"),
+        ("a.xlsx", b"PK", "rejected", "save it as xlsx or CSV"),
+        ("a.xls", b"x", "rejected", "save it as xlsx or CSV"),
+        ("~$a.xlsx", b"\x05admin", "skipped", "helper file"),
+        ("._a.json", b"\0\5\x16\7", "skipped", "helper file"),
+        ("a.csv", "ID,Name,Date,CSAT,Comment\n1,Al,2026-03-09,4,It took far too long.", "skipped", "surveys import"),
         ("a.json", json.dumps(ONE)[:-30], "rejected", "cut off"),
         ("a.json", "{'turns': []}", "rejected", "not valid JSON at column 2"),
         ("a.json", "[" * 100_000, "rejected", "nested too deeply"),
@@ -63,7 +67,7 @@ def test_one_bad_line_costs_no_other_call(write, name, bad, place):
         ("a.json", {"turns": [], "started_at": "4111 1111 1111 1111"}, "rejected", "started_at"),
         ("a.json", {"turns": [{"text": "a " * limits.CALL_CHARACTERS}]}, "rejected", "limit of 1,500,000 characters"),
     ],
-    ids=range(18),
+    ids=range(22),
 )
 def test_the_reason_names_the_file_and_the_cause_and_quotes_nothing(write, name, content, status, cause):
     (outcome,) = read(write(name, content))

@@ -1,7 +1,7 @@
 import csv
 import io
 import tempfile
-from datetime import datetime
+from datetime import datetime, time
 from pathlib import Path
 
 import openpyxl
@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from callscope.errors import InputError
+from callscope.readers.files import holds_contact_records
 from callscope.readers.sheets import read_sheet
+from tests.support import read
 
 
 def fit(names):
@@ -78,3 +80,44 @@ def test_a_cell_merged_down_is_repeated(write):
 def test_refusals(write, content, message):
     with pytest.raises(InputError, match=message):
         read_sheet(write("t.xlsx", content), fit, most_rows=2)
+
+
+def test_percentages_and_leading_zeros_are_read_as_they_are_shown(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "score"], [42, 0.875], [7, 1]):
+        book.active.append(row)
+    for place, style in {"A2": "00000", "B2": "0.0%", "B3": "0%"}.items():
+        book.active[place].number_format = style
+    book.save(tmp_path / "t.xlsx")
+    assert read_sheet(tmp_path / "t.xlsx", fit).rows == [(2, ["00042", "87.5%"]), (3, ["7", "100%"])]
+
+
+TURNS = [
+    ["Call export"],
+    [],
+    ["Call ID", "Date", "Start", "Speaker", "Text"],
+    [1001, datetime(2026, 3, 4, 9, 30), time(0, 0, 1), "Agent", "How can I help?"],
+    [None, None, time(0, 1, 5), "Customer", "My café's line is down"],
+    [1002, datetime(2026, 3, 5), 2.5, "Agent", "Hello"],
+]
+
+
+def test_transcripts_in_a_workbook_read_as_they_do_in_csv(write):
+    csv.writer(saved := io.StringIO()).writerows(TURNS)
+    calls = read(write("calls.xlsx", workbook([["Prepared by the night shift"]], TURNS)))
+    assert [call.id for call in calls] == ["1001", "1002"]
+    assert calls == read(write("calls.csv", saved.getvalue()))
+
+
+def test_every_worksheet_is_read_and_a_mistake_names_its_own(write):
+    later = [TURNS[2], [1003, "soon", 0, "Agent", "Hello"]]
+    *calls, mistake = read(write("calls.xlsx", workbook(TURNS, [["Call ID", "CSAT"], [1001, 4]], later)))
+    assert len(calls) == 2
+    assert "sheet 4: the Date column of line 2" in mistake.reason  # A new workbook begins with an empty sheet.
+
+
+def test_a_workbook_of_facts_is_read_before_the_calls(write):
+    facts = write("facts.xlsx", workbook([["Call ID", "Date", "Agent", "CSAT"], [1001, "2026-03-04", "dana", 4]]))
+    assert read(facts)[0].agent == "dana"
+    assert holds_contact_records(facts)
+    assert not holds_contact_records(write("calls.xlsx", workbook(TURNS)))

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 _EXTENSIONS = re.compile(
-    r"(?:\.(?:gz|jsonl?|ndjson|vtt|srt|txt|[ct]sv|vcon|wav|mp[34]|m4a|flac|ogg|transcript|cc))+$", re.IGNORECASE
+    r"(?:\.(?:gz|jsonl?|ndjson|vtt|srt|txt|[ct]sv|xls[xm]|vcon|wav|mp[34]|m4a|flac|ogg|transcript|cc))+$", re.IGNORECASE
 )
 _COPY_MARK = re.compile(r"^redacted[-_]|[-_.](?:redacted|unredacted|raw)$", re.IGNORECASE)
 _COPY_FOLDERS = {"redacted", "unredacted", "raw", "subtitles"}

@@ -12,7 +12,7 @@ _NAMES = {
     "speaker": "role participantrole speakerrole speakertype speaker speakerlabel speakername speakerid participant "
     "party side who from author sender channel name",
     "id": "callid contactid conversationid interactionid sessionid recordingid chatid transcriptid callnumber callno "
-    "call conversation filename file recording id",
+    "callreference callref call conversation filename file recording id",
     "order": "turn turnnumber turnindex turnno sequence seq",
     "start": "start starttime begin begintime beginoffset startoffset offset in timestamp time",
     "end": "end endtime endoffset stop stoptime finish out",

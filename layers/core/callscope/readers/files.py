@@ -18,17 +18,19 @@ from callscope.readers.documents import document_entries, line_entries
 from callscope.readers.entries import Document, Entry, Reading, as_call
 from callscope.readers.plain_text import is_dialogue, read_text
 from callscope.readers.subtitles import is_subtitles, read_subtitles
-from callscope.readers.table_rows import find_header
+from callscope.readers.table_rows import Header, find_header, worksheet_header
 from callscope.readers.tables import table_entries
 from callscope.readers.vendors import contact_record
+from callscope.readers.workbooks import worksheets
 
 _AUDIO = frozenset(".wav .mp3 .mp4 .m4a .flac .ogg .opus .amr .webm .aac .wma .aiff .au .gsm .mov .mkv".split())
 _NEEDS_CONVERTING = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), "a spreadsheet; save it as CSV"),
+    **dict.fromkeys((".xls", ".xlsb", ".ods"), "a spreadsheet in a format that is not read; save it as xlsx or CSV"),
     **dict.fromkeys((".docx", ".doc", ".rtf"), "a word-processor document; save it as plain text"),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".7z", ".bz2", ".xz"), "an archive; unpack it (gzip alone is read)"),
     ".parquet": "a Parquet file; export it as JSON or CSV",
 }
+_WORKBOOKS = (".xlsx", ".xlsm")
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252", "gb18030"]
 _HEAD_BYTES = 65_536
 _PADDING = rb"[\s\x00\xef\xbb\xbf\xff\xfe]*"
@@ -42,6 +44,8 @@ def check_name(name: str) -> None:
     """Turn a file away by its name alone, which saves fetching it."""
     if PurePosixPath(name).name == ".write_access_check_file.temp":
         raise NothingToAnalyzeError("Amazon Transcribe's permission check, not a transcript")
+    if PurePosixPath(name).name.startswith(("~$", ".~lock.", "._")):
+        raise NothingToAnalyzeError("a helper file that an office program or macOS left, not a transcript")
     if _suffix(name) in _AUDIO:
         raise NothingToAnalyzeError("audio, not a transcript")
     if advice := _NEEDS_CONVERTING.get(_suffix(name)):
@@ -52,6 +56,9 @@ def file_entries(path: Path, name: str, date_order: DateOrder | None) -> Iterato
     """The calls and records in the file at `path`, whose own name is `name`."""
     check_name(name)
     suffix = _suffix(name)
+    if suffix in _WORKBOOKS:
+        yield from _workbook_entries(read_small_file(path, limits.SHEET_BYTES), date_order)
+        return
     with _open(path) as stream:
         head = stream.read(_HEAD_BYTES)
         is_lines = _is_json_lines(head, suffix)
@@ -77,10 +84,22 @@ def read_small_file(path: Path, most_bytes: int) -> bytes:
     return data
 
 
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Puts a file's name before whatever is found wrong with it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
 def holds_contact_records(path: Path) -> bool:
     """A quick guess from the first bytes, for reading facts before the calls they describe."""
     try:
         check_name(path.name)
+        if _suffix(path.name) in _WORKBOOKS:
+            headers = _worksheet_headers(read_small_file(path, limits.SHEET_BYTES))
+            return not any(header.has_speech for header in headers.values())
         with _open(path) as stream:
             head = stream.read(8192)
     except (InputError, NothingToAnalyzeError):
@@ -146,13 +165,30 @@ def text_of(data: bytes, suffix: str) -> str:
     raise NothingToAnalyzeError("not a transcript: the content is not text")
 
 
+def _worksheet_headers(data: bytes) -> dict[int, Header]:
+    """By the worksheet's number, since its name may be a customer's."""
+    numbered = enumerate(worksheets(data), 1)
+    return {number: header for number, sheet in numbered if (header := worksheet_header(sheet.records))}
+
+
+def _workbook_entries(data: bytes, date_order: DateOrder | None) -> Iterator[Entry]:
+    if not (headers := _worksheet_headers(data)):
+        raise InputError("no worksheet has a header row that names the columns; add one such as call_id, speaker, text")
+    # A sheet of scores beside the transcripts must not cost the rest of the workbook.
+    headers = {number: header for number, header in headers.items() if not header.is_feedback} or headers
+    for number, header in headers.items():
+        for entry in table_entries(header, date_order):
+            place = ", ".join(filter(None, (f"sheet {number}", entry.place)))
+            yield entry._replace(place=place) if len(headers) > 1 else entry
+
+
 def _text_entries(text: str, suffix: str, date_order: DateOrder | None) -> Iterator[Entry]:
     def call(fields: Document, fidelity: int = 1) -> Reading:
         return Reading(as_call(fields, date_order), fidelity=fidelity)
 
     is_table_file = suffix in (".csv", ".tsv")
     if not is_subtitles(text) and (header := find_header(text, is_table_file=is_table_file)):
-        yield from table_entries(text, header, date_order)
+        yield from table_entries(header, date_order)
         return
     if len(text) > 10 * limits.CALL_CHARACTERS:
         raise InputError(f"one call is limited to {limits.CALL_CHARACTERS:,} characters, and this is no table of calls")

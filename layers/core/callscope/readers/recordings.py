@@ -1,7 +1,6 @@
 """Adds pitch and loudness to a call's turns from its stereo recording."""
 
 from collections import defaultdict
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,8 @@ from numpy.typing import NDArray
 from callscope import limits
 from callscope.calls import Call, Contour, Turn
 from callscope.contours import contour
-from callscope.errors import CallscopeError, InputError
+from callscope.errors import InputError
+from callscope.extras import need_extra
 
 _RATE = 8000
 _FRAME, _STEP = 512, 160  # The paper's 64 ms frames, every 20 ms.
@@ -23,8 +23,7 @@ _Samples = NDArray[np.float32]
 
 
 def need_audio_extra() -> None:
-    if not find_spec("librosa"):
-        raise CallscopeError("reading recordings needs librosa: run `pip install '.[audio]'` in the checkout")
+    need_extra("audio", ["librosa"], "reading recordings")
 
 
 def with_voice(call: Call, recording: Path) -> Call:

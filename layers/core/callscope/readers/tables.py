@@ -1,11 +1,11 @@
-"""CSV and TSV: a row per turn, a whole transcript per row, or a row of facts per call."""
+"""CSV, TSV and worksheets: a row per turn, a whole transcript per row, or a row of facts per call."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from callscope.calls import ContactRecord
 from callscope.dates import DateOrder, evident_order
-from callscope.errors import InputError
+from callscope.errors import InputError, NothingToAnalyzeError
 from callscope.readers.columns import FACTS, plain_name
 from callscope.readers.entries import Document, Entry, Reading, as_call
 from callscope.readers.plain_text import is_dialogue, read_dialogue
@@ -15,13 +15,17 @@ from callscope.readers.table_times import Times, read_times
 _LONGEST_FACT_WORDS = 8
 
 
-def table_entries(text: str, header: Header, date_order: DateOrder | None) -> Iterator[Entry]:
+def table_entries(header: Header, date_order: DateOrder | None) -> Iterator[Entry]:
     """Two passes, so that a call is let go at its last row even where calls are interleaved."""
     if not header.has_speech and any(plain_name(name).startswith("speaker") for name in header.names):
         raise InputError("the table has speakers but no column named text, transcript or utterance")
+    if header.is_feedback:
+        raise NothingToAnalyzeError(
+            "scores, not a transcript; read them with `callscope surveys import` or `callscope reviews import`"
+        )
     last_lines: dict[str, int] = {}
     count, evident = 0, None
-    for key, row in _keyed_rows(text, header):
+    for key, row in _keyed_rows(header):
         last_lines[key] = row.line
         count += 1
         evident = evident or evident_order(f"{row.cells.get('started_at', '')} {row.cells.get('start', '')}")
@@ -33,21 +37,25 @@ def table_entries(text: str, header: Header, date_order: DateOrder | None) -> It
     )
     read = partial(_read_call if header.has_speech else _read_record, header=header, date_order=evident or date_order)
     if numbers_turns and header.has_speech:
-        whole = [Row(row.line, row.cells | {"id": ""}, row.overflows) for row in rows(text, header)]
-        yield Entry(None, len(text), partial(read, whole))
+        whole = [Row(row.line, row.cells | {"id": ""}, row.overflows) for row in rows(header)]
+        yield Entry(None, _size(whole), partial(read, whole))
         return
     open_calls: dict[str, list[Row]] = {}
-    for key, row in _keyed_rows(text, header):
+    for key, row in _keyed_rows(header):
         open_calls.setdefault(key, []).append(row)
         if row.line == last_lines[key]:
             group = open_calls.pop(key)
             place = f"line {group[0].line}" if len(last_lines) > 1 else None
-            yield Entry(place, sum(len(row.cells.get("text", "")) + 20 for row in group), partial(read, group))
+            yield Entry(place, _size(group), partial(read, group))
 
 
-def _keyed_rows(text: str, header: Header) -> Iterator[tuple[str, Row]]:
+def _size(group: list[Row]) -> int:
+    return sum(len(row.cells.get("text", "")) + 20 for row in group)
+
+
+def _keyed_rows(header: Header) -> Iterator[tuple[str, Row]]:
     key = ""
-    for row in rows(text, header):
+    for row in rows(header):
         if _is_aside(row):
             continue
         if not header.has_speech or _is_whole_transcript(row):

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from callscope import limits
 from callscope.errors import InputError
 from callscope.readers.files import read_small_file, text_of
+from callscope.readers.workbooks import is_workbook
 from callscope.typed import Typed, as_key
 
 Place = tuple[str | int, ...]
@@ -21,6 +22,8 @@ _Mistake = tuple[int, str]
 _MOST_VALUES = 10 * limits.SCORECARD_PHRASES
 _MOST_SHOWN = 20
 _QUOTING = "put a phrase in quotes if it holds a colon or starts with a bracket or a quotation mark"
+# YAML reads `words: a, b` as one phrase, where people mostly mean two.
+_SHORT_LISTS = ("words", "queues", "queue", "topic", "merge")
 _PLAINER = {
     "string_type": f"should be plain text; {_QUOTING}",
     "tuple_type": "should be a list, with a dash before each entry",
@@ -45,7 +48,9 @@ def read_yaml(
     lines: dict[Place, int] = {}
     mistakes: list[_Mistake] = []
     try:
-        text = text_of(read_small_file(path, limits.YAML_BYTES), ".txt")
+        if is_workbook(data := read_small_file(path, limits.YAML_BYTES)):
+            raise InputError("an office document; write this as YAML, in a plain text file")
+        text = text_of(data, ".txt")
         # Every value stays text, so that the queue `007` and the word `no` mean what they say.
         root = yaml.compose(text.expandtabs(2).replace("\xa0", " "), Loader=yaml.BaseLoader)
         is_list = isinstance(root, yaml.SequenceNode)
@@ -84,6 +89,8 @@ def _plain(node: yaml.Node, place: Place, lines: dict[Place, int], mistakes: lis
         name, line = as_key(key.value if isinstance(key.value, str) else "?"), key.start_mark.line + 1
         if name in fields:
             mistakes.append((line, f"{name} is given twice; does a new item lack its dash?"))
+        if name in _SHORT_LISTS and isinstance(value, yaml.ScalarNode) and not value.style and "," in value.value:
+            mistakes.append((line, f"{name} holds a comma; put [brackets] round a list, or quotes round one entry"))
         lines[*place, name] = line
         if value.value != "":
             fields[name] = _plain(value, (*place, name), lines, mistakes)
