@@ -8,7 +8,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from benchmarks.generated import put_all
-from callscope.cli import serve
+from callscope import extras
 from callscope.dashboard.index import Index
 from callscope.dashboard.reports import Reports
 from callscope.dashboard.server import serving
@@ -88,7 +88,7 @@ def test_mistakes_in_the_command_say_what_to_do(cli, write, monkeypatch):
     answers["time_zone"] = cli("serve", "--time-zone", "Nowhere/Land")
     answers["--days goes with --stack"] = cli("serve", "--days", 3)
     answers["empty.csv"] = cli("serve", "--flow", write("empty.csv", ""))
-    monkeypatch.setattr(serve, "find_spec", lambda name: name != "duckdb")
-    answers["pip install '.[dashboard]'"] = cli("serve")
+    monkeypatch.setattr(extras, "find_spec", lambda name: name != "duckdb")
+    answers['"duckdb>='] = cli("serve")
     for advice, answer in answers.items():
         assert (answer.exit_code, advice in answer.stderr) == (2, True), advice

@@ -24,6 +24,7 @@ def answers(path, *options):
         "Call\tScore\tScale\na\t1/5\t1-5\nb\t4 out of 5\t1–5\nc\tN/A\t1-5\n".encode("utf-16"),
         'filename,csat_1-5,satisfaction comment\ncalls/a.json,"1 - Very dissatisfied",x\nC:\\calls\\b.wav,4 stars,y\n',
         "id,rating (5-1)\na,5\nb,2\n",
+        "Call Ref,How satisfied were you? (1-5)\na,Very unsatisfied\nb,SATISFIED\n",
         "id,NPS\na,0\nb,7.5\n",
     ],
 )
@@ -74,7 +75,7 @@ def test_surveys_join_early_or_late_and_are_never_taken_for_predictions(cli, wri
             "joined": 1,
             "unmatched": [{"line": 3, "id": "b"}],
             "ambiguous": [],
-            "rejected": ["line 4: the score is not a number"],
+            "rejected": ["line 4: the score is not a number; write it as 4, 4/5 or 80%"],
             "notes": [],
         }
     ]
@@ -137,3 +138,16 @@ def test_recalibration_follows_generous_customers_and_is_kept_only_if_better(cli
         cli("analyze", write("new.json", native(POLITE_BUT_UNRESOLVED)), "--json").lines[0]["satisfaction"]["score"] > 6
     )
     assert not cli("surveys", "calibrate", "--json").lines[0]["adopted"]
+
+
+def test_answers_in_words_are_not_stretched_over_another_scale(write):
+    with pytest.raises(InputError, match="five points"):
+        read_surveys(write("s.csv", "id,csat\na,Satisfied\nb,Neutral\n"), (0, 10))
+
+
+def test_an_import_that_joins_nothing_names_the_store(cli, write, tmp_path):
+    assert str(tmp_path / "store") in cli("surveys", "import", write("s.csv", "id,nps\na,9\n")).stdout
+
+
+def test_an_error_cannot_steer_the_terminal(cli, write):
+    assert "a b.csv: no header row" in cli("surveys", "import", write("a\x07b.csv", "x,y")).stderr

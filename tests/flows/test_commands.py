@@ -56,6 +56,8 @@ def test_table_text_cannot_steer_the_terminal(cli, write):
         (["--known", "colour=red"], "bank.csv: no question is called 'colour'"),
         (["--known", "service=mortgage"], "is none of balance, transfer"),
         (["--known", "service=balance", "--known", "account=loan"], "no row fits"),
+        (["--connect", "unwritten.json", "--target", "*=sales"], "give one such as arn:aws:connect:"),
+        (["--out", BANK / "flow.json"], "give another name"),
         (["--out", BANK], "file of their own"),
         (["--budget", "nan"], "budget"),
     ],
@@ -64,3 +66,10 @@ def test_wrong_usage_is_explained(cli, arguments, message):
     answer = cli("flow", "build", BANK, *arguments)
     assert answer.exit_code == 2
     assert message in answer.stderr
+
+
+def test_a_contact_flow_that_would_hang_up_on_callers_is_warned_of(cli, write, tmp_path):
+    build = ("flow", "build", write("t.csv", "q,destination\nx,Sales\ny,Billing"), "--connect", tmp_path / "c.json")
+    arn = "arn:aws:connect:eu-west-1:111122223333:instance/a/queue/b"
+    assert "ends the call at Billing, agent;" in cli(*build, "--target", f"sales={arn}").stderr
+    assert cli(*build, "--target", f"*={arn}").stderr == ""

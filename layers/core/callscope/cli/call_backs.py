@@ -33,8 +33,10 @@ def print_call_backs(calls: Iterable[CallBack]) -> None:
         for one in calls
     ]
     print_table(("Call", "Predicted", "Surveyed", "Purpose", "Where it went wrong"), rows)
-    if not rows:
-        console.print(f"No customer scores under {UNHAPPY_BELOW} in that time.")
+    if rows:
+        console.print("Scores run from 1 to 10, whatever the survey's scale. `callscope show ID` prints a call.")
+    else:
+        console.print(f"None of these calls scores under {UNHAPPY_BELOW} of 10.")
 
 
 def _best_known(result: Result) -> float:

@@ -11,10 +11,10 @@ import typer
 from callscope.cli.shell import SOME_REJECTED
 from callscope.cli.stores import open_store
 from callscope.cli.terminal import console, counted, plain
-from callscope.errors import InputError
 from callscope.feedback.joining import by_call, join
 from callscope.feedback.rows import FeedbackFile
 from callscope.intake.sources import local_file
+from callscope.readers.files import naming
 from callscope.stores.store import Store
 
 _MOST_LISTED = 20
@@ -24,10 +24,8 @@ def import_feedback(
     path: Path, read: Callable[[Store], FeedbackFile], noun: str, folder: Path, stack: str | None, *, as_json: bool
 ) -> None:
     with open_store(folder, stack, create=True) as store:
-        try:
+        with naming(path.name):
             found = read(store)
-        except InputError as error:
-            raise InputError(f"{path.name}: {error}") from None
         # The order of importing decides between files, not when each was last saved.
         joined = join(by_call(found.rows), replace(local_file(path), arrived_at=datetime.now(UTC)), store)
     left = {"unmatched": joined.unmatched, "ambiguous": joined.ambiguous}
@@ -46,6 +44,8 @@ def import_feedback(
         notes = [f"{len(lines):,} {name}" for name, lines in lists.items() if lines] + found.notes
         summary = f"Joined a {noun} to {counted(joined.calls, 'call')}{''.join(f'; {note}' for note in notes)}."
         later = " Unmatched rows are kept, and join their calls when those arrive." * bool(joined.unmatched)
+        if joined.unmatched and not joined.calls:
+            later += f" If the calls are already analysed, check their ids, and that {stack or folder} holds them."
         console.print(plain(summary + later), soft_wrap=True)
     if found.mistakes or joined.ambiguous:
         raise typer.Exit(SOME_REJECTED)

@@ -71,7 +71,9 @@ def rollback(context: typer.Context, stack: Stack = None) -> None:
 @app.command()
 @reporting_errors
 def retrain(
-    model: Annotated[Literal["satisfaction", "quality"], typer.Argument(help="satisfaction or quality.")],
+    model: Annotated[
+        Literal["satisfaction", "quality"], typer.Argument(help="Which model to train: satisfaction or quality.")
+    ],
     stack: Deployed = "Callscope",
 ) -> None:
     """Start a stack's workflow, which trains on SageMaker and promotes the model if it is better."""

@@ -1,11 +1,12 @@
 """`callscope reviews`."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from callscope.cli.shell import File, Json, Limit, Model, Scale, Stack, make_app, reporting_errors
+from callscope.cli.shell import Json, Limit, Model, Scale, Stack, input_file, make_app, reporting_errors
 
 app = make_app("Send close calls to reviewers, and learn from what they decide.")
 
@@ -39,7 +40,11 @@ def list_unsure(context: typer.Context, limit: Limit = 50, as_json: Json = False
 @app.command("import")
 @reporting_errors
 def import_reviews(
-    context: typer.Context, file: File, scale: Scale = None, as_json: Json = False, stack: Stack = None
+    context: typer.Context,
+    file: Annotated[Path, input_file("Reviews, as CSV or xlsx.")],
+    scale: Scale = None,
+    as_json: Json = False,
+    stack: Stack = None,
 ) -> None:
     """Read reviewers' scores and verdicts from a CSV or xlsx file."""
     from callscope.cli.feedback import import_feedback

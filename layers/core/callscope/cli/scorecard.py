@@ -1,18 +1,21 @@
 """`callscope scorecard`."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from callscope.cli.shell import SOME_REJECTED, File, Json, Model, Stack, make_app, reporting_errors
+from callscope.cli.shell import SOME_REJECTED, Json, Model, Stack, input_file, make_app, reporting_errors
 
 app = make_app("Write, try and use quality scorecards.")
+
+Card = Annotated[Path, input_file("A scorecard, as YAML.")]
 
 
 @app.command()
 @reporting_errors
-def check(file: File) -> None:
+def check(file: Card) -> None:
     """Explain any mistakes in a scorecard, by line."""
     from callscope.cli.terminal import console, counted, plain
     from callscope.errors import InputError
@@ -34,11 +37,11 @@ def check(file: File) -> None:
 @reporting_errors
 def try_card(
     context: typer.Context,
-    file: File,
+    file: Card,
     item: Annotated[
         str | None, typer.Option(metavar="ID", help="Show only this item, with more of its matches.")
     ] = None,
-    calls: Annotated[int, typer.Option(min=1, help="How many stored calls to try.")] = 500,
+    calls: Annotated[int, typer.Option(min=1, metavar="N", help="How many stored calls to try.")] = 500,
     as_json: Json = False,
     stack: Stack = None,
     model: Model = None,
@@ -60,7 +63,7 @@ def try_card(
 
 @app.command()
 @reporting_errors
-def use(context: typer.Context, file: File, stack: Stack = None) -> None:
+def use(context: typer.Context, file: Card, stack: Stack = None) -> None:
     """Put a scorecard in force, in place of any with the same name."""
     from callscope.cli.stores import open_store
     from callscope.cli.terminal import console, plain
@@ -96,14 +99,18 @@ def list_cards(context: typer.Context, as_json: Json = False, stack: Stack = Non
 
 @app.command()
 @reporting_errors
-def remove(context: typer.Context, name: str, stack: Stack = None) -> None:
+def remove(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="A name from `callscope scorecard list`.")],
+    stack: Stack = None,
+) -> None:
     """Take a scorecard out of force. Stored results keep their scores."""
     from callscope.cli.stores import open_store
     from callscope.feedback.scorecards import withdraw
 
     with open_store(context.obj, stack) as store:
         withdraw(name, store)
-    typer.echo("Removed.")
+    typer.echo("Removed. `callscope rescore` updates the stored calls.")
 
 
 def _queues(queues: tuple[str, ...]) -> str:

@@ -3,7 +3,6 @@
 import time
 from contextlib import suppress
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,20 +14,23 @@ from callscope.errors import CallscopeError
 if TYPE_CHECKING:
     from callscope.dashboard.site import Deployed
 
-_EXTRA = ("duckdb", "flask", "plotly", "sqlglot", "waitress")
-
 
 @reporting_errors
 def serve(
     context: typer.Context,
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8765,
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="The port to listen on; 0 takes any free one.")] = 8765,
     browser: Annotated[bool, typer.Option("--open", help="Open it in the browser.")] = False,
     time_zone: Annotated[
-        str | None, typer.Option(envvar="CALLSCOPE_TIME_ZONE", help="The zone of days. Default: the stack's, or UTC.")
+        str | None,
+        typer.Option(
+            envvar="CALLSCOPE_TIME_ZONE", metavar="ZONE", help="The zone of days. Default: the stack's, or UTC."
+        ),
     ] = None,
     tables: Annotated[
         list[Path] | None,
-        typer.Option("--flow", exists=True, dir_okay=False, metavar="TABLE", help="A business table. Repeatable."),
+        typer.Option(
+            "--flow", exists=True, dir_okay=False, metavar="TABLE", help="Show this table's flow. Repeatable."
+        ),
     ] = None,
     stack: Annotated[
         str | None, typer.Option(metavar="NAME", help="Show a deployed stack, through a copy in the store's folder.")
@@ -39,8 +41,9 @@ def serve(
     sync_minutes: Annotated[float, typer.Option(min=0.1, max=10_080, help="With --stack: how often to sync.")] = 15,
 ) -> None:
     """Open the dashboard, on this machine only."""
-    if not all(map(find_spec, _EXTRA)):
-        raise CallscopeError("the dashboard needs its extra: run `pip install '.[dashboard]'` in the checkout")
+    from callscope.extras import need_extra
+
+    need_extra("dashboard", ("duckdb", "flask", "plotly", "sqlglot", "waitress"), "`callscope serve`")
     if days and not stack:
         raise CallscopeError("--days goes with --stack; the pages have date filters of their own")
     from callscope.dashboard.flows import business_table

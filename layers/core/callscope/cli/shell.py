@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, ParamSpec
+from typing import Annotated, Any, ParamSpec
 
 import typer
+from typer.core import TyperGroup
 
 from callscope.errors import CallscopeError
 
@@ -32,27 +33,48 @@ Model = Annotated[
         help="A model made by callscope-train, in place of the one in use.",
     ),
 ]
-File = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
-Scale = Annotated[str | None, typer.Option(metavar="WORST-BEST", help="Such as 1-5, unless the file says.")]
-Limit = Annotated[int, typer.Option(min=1, help="The most to list.")]
+Scale = Annotated[
+    str | None, typer.Option(metavar="WORST-BEST", help="The scores' scale, such as 1-5, unless the file states it.")
+]
+Limit = Annotated[int, typer.Option(min=1, metavar="N", help="The most to list.")]
 TimeZone = Annotated[
-    str, typer.Option(envvar="CALLSCOPE_TIME_ZONE", help="The zone of times that name none, such as Europe/Dublin.")
+    str,
+    typer.Option(
+        envvar="CALLSCOPE_TIME_ZONE", metavar="ZONE", help="The zone of times that name none, such as Europe/Dublin."
+    ),
 ]
 DateOrder = Annotated[
     str | None, typer.Option(envvar="CALLSCOPE_DATE_ORDER", metavar="dmy|mdy", help="How to read 03/04/2026.")
 ]
 KeyPattern = Annotated[
     str | None,
-    typer.Option(envvar="CALLSCOPE_KEY_PATTERN", help="Facts in file paths, such as '{queue}/{agent}_{id}.json'."),
+    typer.Option(
+        envvar="CALLSCOPE_KEY_PATTERN",
+        metavar="PATTERN",
+        help="Facts in file paths, such as '{queue}/{agent}_{id}.json'.",
+    ),
 ]
-Workers = Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one per core.")]
+Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes to use. Default: one per core.")]
 
 Arguments = ParamSpec("Arguments")
+
+
+def input_file(description: str) -> Any:
+    return typer.Argument(exists=True, dir_okay=False, help=description)
+
+
+class _Group(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Each command's first sentence is wrapped, where Typer would cut it off."""
+        for command in self.commands.values():
+            command.short_help = command.get_short_help_str(limit=200)
+        super().format_commands(ctx, formatter)
 
 
 def make_app(summary: str) -> typer.Typer:
     # Typer's own tracebacks can print local variables, and with them call text.
     return typer.Typer(
+        cls=_Group,
         help=summary,
         no_args_is_help=True,
         add_completion=False,
@@ -68,7 +90,10 @@ def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, 
         try:
             command(*args, **kwargs)
         except CallscopeError as error:
-            typer.echo(f"Error: {error}", err=True)
+            from callscope.cli.terminal import plain
+
+            # A message can quote a cell or a file's name, which must not steer the terminal.
+            typer.echo("Error: " + "\n".join(str(plain(line)) for line in str(error).split("\n")), err=True)
             raise typer.Exit(WRONG_USAGE) from None
 
     return run

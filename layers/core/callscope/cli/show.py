@@ -24,7 +24,9 @@ def find_ids(store: Store, wanted: str) -> list[str]:
 
 def find_call(store: Store, wanted: str) -> Result:
     if not (found := next(map(store.get_call, find_ids(store, wanted)), None)):
-        raise CallscopeError(f"no call has the id {wanted}; `callscope analyze` prints the ids")
+        raise CallscopeError(
+            f"no call has the id {wanted}; give an id that `callscope analyze` printed, or a file's name"
+        )
     return found.result
 
 

@@ -1,11 +1,12 @@
 """`callscope surveys`."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from callscope.cli.shell import File, Json, Scale, Stack, make_app, reporting_errors
+from callscope.cli.shell import Json, Scale, Stack, input_file, make_app, reporting_errors
 
 app = make_app("Join customers' surveys to calls, and learn from them.")
 
@@ -14,7 +15,7 @@ app = make_app("Join customers' surveys to calls, and learn from them.")
 @reporting_errors
 def import_surveys(
     context: typer.Context,
-    file: File,
+    file: Annotated[Path, input_file("Surveys, as CSV or xlsx.")],
     scale: Scale = None,
     column: Annotated[str | None, typer.Option(metavar="NAME", help="The column that holds the score.")] = None,
     as_json: Json = False,

@@ -10,13 +10,13 @@ import typer
 from callscope.cli.shell import (
     SOME_REJECTED,
     DateOrder,
-    File,
     Json,
     KeyPattern,
     Model,
     Stack,
     TimeZone,
     Workers,
+    input_file,
     make_app,
     reporting_errors,
 )
@@ -95,7 +95,12 @@ def list_topics(context: typer.Context, as_json: Json = False, stack: Stack = No
 
 @app.command()
 @reporting_errors
-def use(context: typer.Context, file: File, stack: Stack = None, model: Model = None) -> None:
+def use(
+    context: typer.Context,
+    file: Annotated[Path, input_file("Your topics, as YAML.")],
+    stack: Stack = None,
+    model: Model = None,
+) -> None:
     """Rename, merge or define topics as a YAML file says."""
     from callscope.cli.stores import open_pipeline
     from callscope.feedback.topics import put_rules_in_force, retag, summarise
@@ -122,4 +127,5 @@ def _print(summaries: Sequence["TopicSummary"], calls: int) -> None:
     ]
     print_table(("Topic", "Id", "Calls", "For example"), rows)
     without = calls - sum(one.calls for one in summaries)
-    console.print(f"{counted(len(summaries), 'topic')} in {counted(calls, 'call')}; {without:,} fit none.")
+    advice = "" if summaries else " `callscope topics discover` looks for reasons that recur."
+    console.print(f"{counted(len(summaries), 'topic')} in {counted(calls, 'call')}; {without:,} fit none.{advice}")

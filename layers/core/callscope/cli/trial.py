@@ -47,3 +47,5 @@ def print_trial(judged: Judged) -> None:
             for call_id, one in quoted
         ]
         print_table(("Call", "Turn", "Verdict", "Confidence", "Matched"), rows)
+        if not rows:
+            console.print("No words matched.\n")

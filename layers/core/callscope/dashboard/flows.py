@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from callscope.errors import InputError
 from callscope.feedback.traffic import weigh
 from callscope.flows import Flow, Table, build_flow, read_table
+from callscope.readers.files import naming
 from callscope.stores.local import LocalStore
 from callscope.stores.store import stored_reasons
 
@@ -23,10 +23,8 @@ class ShownFlow(NamedTuple):
 
 
 def business_table(path: Path) -> Table:
-    try:
+    with naming(path.name):
         return read_table(path)
-    except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
 
 
 def built_flows(paths: Sequence[Path], folder: Path) -> list[ShownFlow]:

@@ -63,7 +63,7 @@ def promote(store: Store, version: str) -> None:
 def roll_back(store: Store) -> str:
     """Returns the version that is in use again."""
     if not (promotions := customisation_of(store).promotions):
-        raise ModelError("no promotion is left to roll back")
+        raise ModelError("no promotion is left to roll back; `callscope models list` shows the version in use")
     return _put_in_use(store, promotions[:-1])
 
 

@@ -76,7 +76,10 @@ def _surveyed(results: Iterable[Result]) -> list[_Surveyed]:
     if unscored or len({call.key for call in calls}) > 1:
         raise CallscopeError("the surveyed calls were scored by different models; run `callscope rescore` first")
     if len(calls) < FEWEST_SURVEYS:
-        raise CallscopeError(f"{len(calls)} calls have a survey and a prediction; calibration needs {FEWEST_SURVEYS}")
+        raise CallscopeError(
+            f"calibration needs {FEWEST_SURVEYS} calls with a survey and a prediction, and the store has {len(calls)}; "
+            "add more with `callscope surveys import`"
+        )
     return calls
 
 

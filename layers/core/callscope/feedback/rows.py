@@ -78,7 +78,7 @@ def without_scale(header: str) -> str:
 def parse_answer(cell: str) -> tuple[float, float | None]:
     """The number in `4`, `4,5`, `4/5`, `80%` or `5 - very satisfied`, and what it is out of, if the cell says."""
     if not (found := _ANSWER.fullmatch(cell[:200])):
-        raise InputError("the score is not a number")
+        raise InputError("the score is not a number; write it as 4, 4/5 or 80%")
     return float(found[1].replace(",", ".")), 100.0 if found[3] else float(found[2]) if found[2] else None
 
 

@@ -14,6 +14,17 @@ from callscope.results import Survey
 _SCORE_NAMES = "csat satisfaction surveyscore score rating rsi nps stars satisfied".split()
 _NOT_SCORES = ("comment", "reason", "date", "scale", "predicted", "quality", "verbatim")
 _NET_PROMOTER: Scale = (0, 10)
+# The usual five answers, as shares of the scale.
+_WORDED = {
+    "verydissatisfied": 0,
+    "dissatisfied": 0.25,
+    "somewhatdissatisfied": 0.25,
+    "neutral": 0.5,
+    "neithersatisfiednordissatisfied": 0.5,
+    "somewhatsatisfied": 0.75,
+    "satisfied": 0.75,
+    "verysatisfied": 1,
+}
 
 
 def read_surveys(path: Path, scale: Scale | None = None, column: str | None = None) -> FeedbackFile:
@@ -23,7 +34,10 @@ def read_surveys(path: Path, scale: Scale | None = None, column: str | None = No
         return int(rows.id_column(names) is not None and bool(_score_columns(names, column)))
 
     if (sheet := read_sheet(path, header_fit)) is None:
-        raise InputError(f"no header row names a call and a score; add one such as call_id,{column or 'score'}")
+        raise InputError(
+            f"no header row names a call and a score; add one such as call_id,{column or 'score'}, "
+            "or name the score's column with --column"
+        )
     score_at, *rivals = _score_columns(sheet.names, column)
     if rivals:
         names = " or ".join(repr(sheet.names[at][:60]) for at in (score_at, *rivals))
@@ -74,12 +88,21 @@ def _score_columns(names: Sequence[str], wanted: str | None) -> list[int]:
 
 
 def _survey(cell: str, scale: Scale | None) -> Survey:
-    answer, out_of = rows.parse_answer(cell)
     if scale is None:
         raise InputError("it states no scale")
+    answer, out_of = _worded_answer(cell, scale) or rows.parse_answer(cell)
     if out_of not in (None, max(scale)):
         raise InputError(f"the score is out of {out_of:g}, but the scale ends at {max(scale):g}")
     return Survey(score=round(1 + 9 * rows.share_of_scale(answer, scale), 2), answer=answer, scale=scale)
+
+
+def _worded_answer(cell: str, scale: Scale) -> tuple[float, None] | None:
+    if (share := _WORDED.get(plain_name(cell).replace("unsatisfied", "dissatisfied"))) is None:
+        return None
+    worst, best = scale
+    if abs(best - worst) != 4:
+        raise InputError("an answer in words needs a scale of five points, such as 1-5; for any other, use numbers")
+    return worst + share * (best - worst), None
 
 
 def _refuse_wrong_scale(found: FeedbackFile) -> None:

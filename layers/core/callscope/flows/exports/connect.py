@@ -47,6 +47,13 @@ def connect_flow(flow: Flow, targets: Mapping[str, str] | None = None) -> str:
     return actions.document(starts[-1])
 
 
+def without_target(flow: Flow, targets: Mapping[str, str]) -> list[str]:
+    """The destinations at which the contact flow ends the call."""
+    served = set(map(folded, targets))
+    reached = [node.destination for node in flow.nodes if node.destination is not None] + [flow.settings.fallback]
+    return [] if OTHER in served else [name for name in dict.fromkeys(reached) if folded(name) not in served]
+
+
 def _ask(actions: Actions, question: Question, name: str, node: Node, onward: list[str], fallback: str) -> str:
     to = {answer: start for edge, start in zip(node.edges, onward, strict=True) for answer in edge.answers}
     wildcards = (start for edge, start in zip(node.edges, onward, strict=True) if edge.label == OTHER)

@@ -48,7 +48,10 @@ class Actions:
 
     def transfer(self, arn: str) -> str:
         if not (found := _ARN.fullmatch(arn)):
-            raise InputError(f"{arn!r} is not the ARN of an Amazon Connect queue or contact flow")
+            raise InputError(
+                f"{arn!r} is not the ARN of an Amazon Connect queue or contact flow; "
+                "give one such as arn:aws:connect:REGION:ACCOUNT:instance/ID/queue/ID"
+            )
         failed = self.say_and_end("Sorry, we cannot take your call right now. Please call again later.")
         if found[1] == "contact-flow":
             return self._add("TransferToFlow", {"ContactFlowId": arn}, failed)

@@ -19,7 +19,9 @@ def read_table(path: Path) -> Table:
     """Raises `InputError`, with row numbers, for a table that cannot be read or contradicts itself."""
     sheet = read_sheet(path, header_fit, most_rows=limits.ROWS)
     if sheet is None:
-        raise InputError("no header row has a column called 'destination'; add one, beside a column per question")
+        raise InputError(
+            "no header row has a column called 'destination'; give that name to the column that says where calls go"
+        )
     header = read_header(sheet)
     rules, settings, notes = sort_rows(sheet, header)
     notes += [
