@@ -42,7 +42,7 @@ format: $(STAMPS)/dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-bench: $(STAMPS)/bench
+bench: $(STAMPS)/spacy-model | $(LAMBDA_PYTHON)
 	$(BIN)/python -m benchmarks.speed $(CORPORA)
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.dashboard
@@ -95,6 +95,16 @@ $(STAMPS)/dev: uv.lock | $(BIN)/uv
 
 $(STAMPS)/bench: $(STAMPS)/dev
 	@$(call install,--group bench)
+	@touch $@
+
+# Presidio's English model is not on PyPI.
+$(STAMPS)/spacy-model: $(STAMPS)/bench
+	if command -v micromamba >/dev/null; \
+	then rm -rf build/spacy \
+		&& micromamba create --quiet --yes --no-deps --prefix $(CURDIR)/build/spacy --channel conda-forge \
+			spacy-model-en_core_web_sm=3.8.0 \
+		&& cp -R build/spacy/en_core_web_sm* "$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')"; \
+	else $(BIN)/python -m spacy download en_core_web_sm; fi
 	@touch $@
 
 node_modules/.package-lock.json: package-lock.json

@@ -12,13 +12,13 @@ WRITTEN = Path(__file__).parents[1] / "training/data/dev.jsonl"
 Document = dict[str, Any]
 
 
-def short_calls() -> list[Document]:
-    return [{"turns": json.loads(line)["turns"]} for line in WRITTEN.read_text().splitlines()]
+def short_calls(source: Path = WRITTEN) -> list[Document]:
+    return [{"turns": json.loads(line)["turns"]} for line in source.read_text().splitlines()]
 
 
-def calls_of(words: int) -> Iterator[Document]:
+def calls_of(words: int, parts: Sequence[Document] = ()) -> Iterator[Document]:
     """Short calls run together until each has this many words, with times at 150 words a minute."""
-    turns = cycle(turn for call in short_calls() for turn in call["turns"])
+    turns = cycle(turn for call in parts or short_calls() for turn in call["turns"])
     while True:
         said, timed = 0, []
         while said < words:
@@ -30,8 +30,8 @@ def calls_of(words: int) -> Iterator[Document]:
         yield {"turns": timed}
 
 
-def some_calls(count: int, words: int) -> list[Document]:
-    return list(islice(calls_of(words), count))
+def some_calls(count: int, words: int, parts: Sequence[Document] = ()) -> list[Document]:
+    return list(islice(calls_of(words, parts), count))
 
 
 def milliseconds(work: Callable[[Any], object], inputs: Sequence[Any], rounds: int = 2) -> float:

@@ -1,0 +1,1 @@
+"""Callscope beside what it is measured against: `python -m benchmarks.speed CORPORA [TABLE ...]`."""
