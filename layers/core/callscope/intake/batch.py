@@ -92,6 +92,7 @@ def _in_parallel(
 ) -> Iterator[tuple[SourceFile, Submission]]:
     # `Executor.map` would read every task before giving the first result.
     pending: deque[Future[list[tuple[SourceFile, Submission]]]] = deque()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Or numpy in every worker starts a thread per core.
     pool = ProcessPoolExecutor(workers, get_context("spawn"), _start, (pipeline.settings, pipeline.customisation))
     try:
         for trip in trips:
