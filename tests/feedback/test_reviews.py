@@ -65,12 +65,12 @@ def test_thresholds_move_to_where_the_reviewers_draw_the_line(cli, write):
     )
     calls = write("calls.jsonl", "\n".join((ROOT / "training/data/dev.jsonl").read_text().splitlines()[::5]))
     items = {one["id"]: one["quality"]["items"][0] for one in cli("analyze", calls, "--json").lines if one["quality"]}
-    rows = [f"{call_id},{'pass' if (item['strength'] or 0) >= 0.2 else 'fail'}" for call_id, item in items.items()]
+    rows = [f"{call_id},{'pass' if (item['strength'] or 0) >= 0.1 else 'fail'}" for call_id, item in items.items()]
     cli("reviews", "import", write("r.csv", "\n".join(["call,when", *rows])))
 
     (before,) = cli("reviews", "calibrate", "--tune", "--json").lines[0]["items"]
     assert before["agreement"] < before["tuned_agreement"]
-    assert before["threshold"] == pytest.approx(0.2, abs=0.05)
+    assert before["threshold"] == pytest.approx(0.1, abs=0.03)
     cli("rescore")
     assert cli("reviews", "calibrate", "--json").lines[0]["items"][0]["agreement"] == 1
 

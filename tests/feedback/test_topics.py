@@ -107,6 +107,13 @@ def test_topics_keep_their_ids_under_another_model_and_when_nobody_calls(pipelin
     assert {one.id for one in second.topics} == {one.id for one in first.topics}
 
 
+def test_masks_have_no_part_in_what_a_text_means(pipeline):
+    texts = ["i want to cancel my order", "i want to cancel my order [ADDRESS] [NAME]", "[NAME]", ""]
+    plain, masked, *wordless = meanings(texts, pipeline.models["meaning"])
+    assert (plain == masked).all()
+    assert np.linalg.norm(wordless, axis=1) == pytest.approx(1)
+
+
 @given(st.integers(0, 1000), st.integers(2, 60), st.floats(0, 0.9))
 def test_linkage_agrees_with_scipy(seed, count, least):
     vectors = unit(np.random.default_rng(seed).normal(size=(count, 4)).astype(np.float32))

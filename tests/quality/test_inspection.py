@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from callscope.analyses.quality.phrases import spans_of
 from callscope.analyses.quality.stretches import stretches
 from callscope.analyses.quality.verdicts import tally, verdict, with_review
+from callscope.analyses.quality.weighing import Weighing
 from callscope.analyses.quality.wording import find_wording
 from callscope.results import QualityItem, Review
 from tests.support import BILLING, call, turns
@@ -88,6 +89,24 @@ def test_a_new_item_works_from_its_examples(inspect, said, turn):
     if item.found:
         assert item.turn in (turn if isinstance(turn, tuple) else [turn])
         assert len(item.text.split()) < 20
+
+
+def test_an_unusual_example_is_found_in_a_long_turn_among_many_usual_ones(inspect):
+    card = REPLACEMENT + "    - the van will swap it on your doorstep"
+    said = LONG_START + "the van will swap it on your doorstep"
+    assert inspect(card, [*OPENING, ("agent", said)])["replacement"].result == "pass"
+
+
+@given(st.floats(0, 1), st.floats(0, 1))
+def test_its_turn_can_only_weaken_a_phrase_and_only_so_far(phrase, turn):
+    weighing = Weighing(most_doubt=1.5)
+    assert weighing.in_context(phrase, 0) - 1e-9 <= weighing.in_context(phrase, turn) <= phrase + 1e-9
+    assert weighing.in_context(0.95, turn) > 0.8 > weighing.in_context(0.9, 0.5)
+
+
+def test_a_model_that_names_no_weighing_keeps_the_strengths_that_its_thresholds_were_tuned_for():
+    weighing = Weighing.of({"threshold": 0.34})
+    assert weighing.in_context(weighing.blend(0.5, 0.75), turn=0.1) == pytest.approx(0.6)
 
 
 def test_a_counter_example_takes_away_what_is_nearer_to_it(inspect):

@@ -14,7 +14,7 @@ from callscope.models.word_vectors import WordVectors
 from callscope_training.cli import app
 from callscope_training.model_folder import ModelFolder
 from callscope_training.quality.command import from_store
-from callscope_training.quality.network import SUMMARY_WIDTH, SimilarityNetwork
+from callscope_training.quality.network import SUMMARY_WIDTH, PlainCosine, SimilarityNetwork
 from tests.support import ROOT, json_lines, native
 
 # Model-written: what an agent may say, as an opening and an ending that combine freely.
@@ -55,9 +55,8 @@ def train(*arguments):
 
 @pytest.mark.parametrize("transformer", [True, False])
 def test_onnx_matches_torch_for_any_number_of_examples(tmp_path, transformer):
-    network = SimilarityNetwork(
-        torch.randn(SUMMARY_WIDTH, 8), torch.zeros(8), transformer=transformer, plain=True
-    ).eval()
+    plain = PlainCosine(6.0, torch.randn(8) / 8)
+    network = SimilarityNetwork(torch.randn(SUMMARY_WIDTH, 8), torch.zeros(8), plain, transformer=transformer).eval()
 
     def sample(others):
         return {

@@ -26,10 +26,14 @@ from callscope_training.satisfaction.fitting import Lessons, TurnVectors
 from callscope_training.satisfaction.rated import rated_in
 from callscope_training.satisfaction.train import add_satisfaction, measure
 from callscope_training.thresholds import score_call
+from callscope_training.topics.material import Requests, read_patterns
+from callscope_training.topics.train import SCHEDULE, add_attention
 from callscope_training.train import train
 
 SETTINGS = Hyperparameters(epochs=6, learning_rate=2e-4)
 SATISFACTION, SIMILARITY = SatisfactionSettings(epochs=6), SimilaritySettings()
+# More than in a centre's own model, since every item that this one meets is new to it.
+_PLAIN_WEIGHT = 24.0
 
 
 class Recipe:
@@ -66,10 +70,20 @@ class Recipe:
             for name, value in measure(models, rated_in(corpus), lessons.vectors).items()
         }
 
-        learnt, held = self.similarity_material(train[:2], dev[:2])
-        add_similarity(folder, learnt, held, held, Matrices(folder.encoder), SIMILARITY, checkpoints)
+        self.fit_comparers(folder, train[:2], dev[:2], checkpoints)
+
+    def fit_comparers(self, folder: ModelFolder, train: list[Corpus], dev: list[Corpus], checkpoints: Path) -> None:
+        """The heads that compare one text with another. They come last, so the model card is written here."""
+        reasons = self._requests() | read_patterns(self._data / "request_patterns.jsonl", random.Random(0))
+        requests = Requests.gather(reasons, (call for corpus in train for call in corpus.calls))
+        add_attention(folder, requests, SCHEDULE, checkpoints)
+        folder.save({"written and banking77: reasons for calling": len(reasons)})
+
+        learnt, held = self.similarity_material(train, dev)
+        add_similarity(folder, learnt, held, held, Matrices(folder.encoder), SIMILARITY, checkpoints, _PLAIN_WEIGHT)
         folder.save({"written/behaviours": len(learnt.groups), "pairs-en/train": len(learnt.pairs)})
         parts = {"encoder": asdict(SETTINGS), "satisfaction": asdict(SATISFACTION), "similarity": asdict(SIMILARITY)}
+        parts["meaning"] = SCHEDULE._asdict()
         settings = {f"{part}: {name}": value for part, one in parts.items() for name, value in one.items()}
         write_card(folder.manifest, settings, folder.path)
 

@@ -17,7 +17,7 @@ from callscope_training.hyperparameters import SimilaritySettings
 from callscope_training.quality.material import Material, Pair
 from callscope_training.quality.matrices import Matrices
 from callscope_training.quality.measuring import by_network, figures
-from callscope_training.quality.network import SUMMARY_WIDTH, SimilarityNetwork
+from callscope_training.quality.network import SUMMARY_WIDTH, PlainCosine, SimilarityNetwork
 
 _GROUPS, _SHOWING, _BACKGROUND, _PAIRS = 14, 4, 30, 8
 _CHECKS = 10
@@ -27,7 +27,12 @@ Thing = TypeVar("Thing")
 
 
 def fit_similarity(
-    train: Material, dev: Material, matrices: Matrices, settings: SimilaritySettings, checkpoints: Path | None
+    train: Material,
+    dev: Material,
+    matrices: Matrices,
+    settings: SimilaritySettings,
+    plain_weight: float,
+    checkpoints: Path | None,
 ) -> SimilarityNetwork:
     torch.manual_seed(settings.seed)
     means = matrices.means(train.texts)
@@ -36,7 +41,9 @@ def fit_similarity(
     basis = nn.functional.pad(directions, (0, 0, 0, SUMMARY_WIDTH - len(directions)))
     scale = 4 / (means - centre).norm(dim=1).mean()
     is_pretrained = not isinstance(matrices.encoder, WordVectors)
-    network = SimilarityNetwork(scale * basis, centre, transformer=settings.transformer, plain=is_pretrained).to(DEVICE)
+    ordinary = nn.functional.normalize(matrices.means(train.background)).mean(0) if train.background else 0 * centre
+    plain = PlainCosine(plain_weight * is_pretrained, ordinary)
+    network = SimilarityNetwork(scale * basis, centre, plain, transformer=settings.transformer).to(DEVICE)
     groups = [group for group in train.groups if len(group.examples) > 1]
     steps = max(settings.steps // _CHECKS, 1)
 
@@ -52,7 +59,7 @@ def fit_similarity(
     def dev_loss() -> float:
         return -sum(figures(by_network(network, matrices), dev).values())
 
-    checkpoint = Checkpoint.of_run(checkpoints, settings, train, dev, means[0].tolist())
+    checkpoint = Checkpoint.of_run(checkpoints, settings, plain_weight, train, dev, means[0].tolist())
     fit_best(network, losses, dev_loss, Schedule(_CHECKS, steps, learning_rate=1e-3, seed=settings.seed), checkpoint)
     return network
 

@@ -8,7 +8,7 @@ import torch
 from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 
-from callscope.analyses.quality.similarity import blend
+from callscope.analyses.quality.weighing import Weighing
 from callscope.feedback.agreement import spearman
 from callscope.feedback.deviation import best_threshold
 from callscope_training.quality.material import Material, Pair
@@ -16,6 +16,7 @@ from callscope_training.quality.matrices import Matrices
 from callscope_training.quality.network import SimilarityNetwork
 
 GIVEN_EXAMPLES = 5
+WEIGHING = Weighing(nearest_share=1.0, nearest_power=10.0, most_doubt=1.5)
 _PHRASES_PER_CALL = 50
 _ALIKE = 0.6
 
@@ -101,7 +102,7 @@ def _trials(method: Method, material: Material) -> list[_Trial]:
         summaries = torch.cat([method.summarise([*shown, *group.counter_examples]), *background])
         given, rest = summaries[:GIVEN_EXAMPLES], summaries[GIVEN_EXAMPLES:]
         shared = method.compare(rest, nn.functional.normalize(given.mean(0, keepdim=True)))
-        scores = blend(shared, method.compare(rest[:, None], given[None]).amax(1))
+        scores = WEIGHING.blend(shared, method.compare(rest[:, None], given[None]).amax(1))
         edges = [len(shown) - GIVEN_EXAMPLES, len(shown) - GIVEN_EXAMPLES + len(group.counter_examples)]
         trials.append(_Trial(*scores.tensor_split(edges)))
     return trials

@@ -1,5 +1,7 @@
 """The 2DTUnet: a U-Net over a text's matrix, with a transformer at its narrowest point."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
@@ -8,7 +10,18 @@ from callscope.analyses.quality.similarity import MATRIX_ROWS
 SUMMARY_WIDTH = 192
 _COLUMNS, _CHANNELS, _BRIDGE, _HEADS = 16, 16, 96, 4
 _DROP_PATH = 0.1
-_PLAIN_WEIGHT, _PLAIN_MIDDLE = 6.0, 0.55
+_PLAIN_MIDDLE = 0.45
+
+
+class PlainCosine(NamedTuple):
+    """The say that the vectors' own cosine has once training is over.
+
+    Training wears away whatever its material never needed, and a new item may need just that.
+    """
+
+    weight: float
+    ordinary: Tensor
+    """The mean direction of ordinary speech. Left in, it makes bland examples seem like everything."""
 
 
 def _convolutions(given: int, made: int) -> nn.Sequential:
@@ -75,14 +88,11 @@ class Unet(nn.Module):
 class SimilarityNetwork(nn.Module):
     """Each text is summed up alone, so a scorecard's side is worked out once and only the merge is repeated."""
 
-    def __init__(self, basis: Tensor, centre: Tensor, *, transformer: bool = True, plain: bool = False) -> None:
-        """`basis` projects a mean vector onto its main directions about `centre`.
-
-        With `plain`, the vectors' own cosine has a say once training is over. Training wears away whatever its
-        material never needed, and a new item may need just that.
-        """
+    def __init__(self, basis: Tensor, centre: Tensor, plain: PlainCosine, *, transformer: bool = True) -> None:
+        """`basis` projects a mean vector onto its main directions about `centre`."""
         super().__init__()
-        self.width, self._plain_weight = len(centre), _PLAIN_WEIGHT * plain
+        self.width, self._plain_weight = len(centre), plain.weight
+        self.ordinary = nn.Buffer(plain.ordinary)
         self.narrow = nn.Sequential(nn.Dropout(0.2), nn.Linear(self.width, _COLUMNS * _CHANNELS // 2, bias=False))
         self.unet = Unet(transformer=transformer)
         self.from_maps = nn.Sequential(nn.Dropout(0.2), nn.Linear(_COLUMNS * _CHANNELS, SUMMARY_WIDTH))
@@ -99,7 +109,7 @@ class SimilarityNetwork(nn.Module):
         image = self.narrow(rows).unflatten(-1, (_CHANNELS // 2, _COLUMNS)).transpose(1, 2)
         is_word = (rows.abs().amax(-1) > 0)[:, None, :, None]
         pooled = (self.unet(image.contiguous(memory_format=torch.channels_last)) * is_word).amax(2).flatten(1)
-        parts = self.from_mean(mean) + self.from_maps(pooled).tanh(), mean
+        parts = self.from_mean(mean) + self.from_maps(pooled).tanh(), nn.functional.normalize(mean) - self.ordinary
         return torch.cat([nn.functional.normalize(part, dim=-1) for part in parts], dim=-1) / 2**0.5
 
     def logits(self, one: Tensor, other: Tensor) -> Tensor:

@@ -11,6 +11,7 @@ from callscope.analyses.meaning import unit
 from callscope.analyses.quality.stretches import Stretch
 from callscope.models.arrays import Floats
 from callscope.models.encoder import Embedder, Encodings
+from callscope.results import Redacted
 
 _LONGEST_WORDS = 28
 _WINDOWS = ((5, 2), (9, 3), (15, 5))  # Words in each, and the step between them.
@@ -21,6 +22,14 @@ class Phrase(NamedTuple):
     stretch: Stretch
     first: int
     stop: int
+
+    @property
+    def text(self) -> Redacted:
+        return self.stretch.quote(self.first, self.stop)
+
+    @property
+    def is_in_one_turn(self) -> bool:
+        return self.stretch.words[self.first].turn == self.stretch.words[self.stop - 1].turn
 
     def overlaps(self, other: "Phrase") -> bool:
         shared = min(self.stop, other.stop) - max(self.first, other.first)

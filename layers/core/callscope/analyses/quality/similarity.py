@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from callscope.analyses.meaning import centre_of, unit
 from callscope.analyses.quality.negation import negation_scopes
 from callscope.analyses.quality.phrases import Phrase, Phrases
 from callscope.analyses.quality.stretches import Hit
+from callscope.analyses.quality.weighing import Weighing
 from callscope.models.arrays import Floats
 from callscope.models.bundle import Head
 from callscope.models.encoder import Encoded, Encodings
@@ -46,7 +47,7 @@ class Examples:
 
 class Matcher:
     def __init__(self, head: Head) -> None:
-        self.head = head
+        self.head, self.weighing = head, Weighing.of(head.manifest.settings)
         self._nothing = np.zeros((1, head.graph.input_shapes["others"][1]), dtype=np.float32)
 
     def prepare(self, examples: Sequence[str], counter_examples: Sequence[str] = ()) -> Examples:
@@ -62,25 +63,27 @@ class Matcher:
 
     def find(self, examples: Examples, phrases: Phrases, allowed: NDArray[np.bool_], encodings: Encodings) -> list[Hit]:
         """A hit for each shortlisted phrase. `allowed` says which turns may be looked at."""
+
+        @cache
+        def strength_of(text: str) -> float:
+            return self.strength(examples, encodings.get(self.head.encoder, text))
+
+        chosen = shortlist(examples, phrases, allowed)
+        texts = [phrases.all[at].text for at in chosen]
         hits = []
-        for at in shortlist(examples, phrases, allowed):
-            stretch, first, stop = phrases.all[at]
-            text = stretch.quote(first, stop)
-            # Encoded afresh: within its turn, a clause's vectors are tinted by the rest.
-            encoded = encodings.get(self.head.encoder, text)
-            if 2 * len(encoded.token_starts) > stop - first:  # Word vectors may know too few of its words to tell.
-                hits.append(Hit(int(phrases.turns[at]), self.strength(examples, encoded), text))
+        # Encoded afresh: within its turn, a clause's vectors are tinted by the rest.
+        for at, text, encoded in zip(chosen, texts, encodings.many(self.head.encoder, texts), strict=True):
+            phrase, turn = phrases.all[at], int(phrases.turns[at])
+            if 2 * len(encoded.token_starts) <= phrase.stop - phrase.first:
+                continue  # Word vectors know too few of its words to tell.
+            context = phrase.stretch.turns[turn].text if self.weighing.most_doubt and phrase.is_in_one_turn else text
+            hits.append(Hit(turn, self.weighing.in_context(strength_of(text), strength_of(context)), text))
         return hits
 
     def strength(self, examples: Examples, encoded: Encoded) -> float:
         likeness = self.head.graph(**text_matrix(encoded), others=examples.summaries)[0][0]
         shared, best, against = (float(part.max(initial=0)) for part in np.split(likeness, [1, 1 + examples.count]))
-        return 0.0 if against > max(best, shared) else float(blend(shared, best))
-
-
-def blend(shared: Any, nearest: Any) -> Any:
-    """What the examples share is the surer guide; the nearest one keeps an unusual example in play."""
-    return 0.6 * shared + 0.4 * nearest
+        return 0.0 if against > max(best, shared) else float(self.weighing.blend(shared, best))
 
 
 def shortlist(examples: Examples, phrases: Phrases, allowed: NDArray[np.bool_]) -> list[int]:

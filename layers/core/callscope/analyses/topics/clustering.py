@@ -8,14 +8,16 @@ from callscope.models.arrays import Floats
 
 Members = NDArray[np.intp]
 
-# Groups join while the mean cosine between their members is at least this.
-_JOINING = 0.7
+# Groups join while the mean cosine between their members is at least this, unless the meaning head names its own.
+JOINING = 0.7
+# Few calls have few neighbours to smooth over, so their groups join at less: by this much, at these numbers of calls.
+_EASING, _EASED_AT = (0.06, 0.0), (50, 300)
 _SMALLEST_SHARE, _FEWEST_CALLS = 0.003, 3
 
 
-def cluster(vectors: Floats) -> list[Members]:
+def cluster(vectors: Floats, joining: float = JOINING) -> list[Members]:
     """Largest first. Calls that belong to no group of some size are left out."""
-    groups = average_linkage(smoothed(vectors), _JOINING)
+    groups = average_linkage(smoothed(vectors), joining - float(np.interp(len(vectors), _EASED_AT, _EASING)))
     fewest = max(_FEWEST_CALLS, _SMALLEST_SHARE * len(vectors))
     return sorted((group for group in groups if len(group) >= fewest), key=len, reverse=True)
 

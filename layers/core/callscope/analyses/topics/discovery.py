@@ -9,7 +9,7 @@ import numpy as np
 
 from callscope.analyses.meaning import centre_of
 from callscope.analyses.topics.assignment import centres_of
-from callscope.analyses.topics.clustering import cluster
+from callscope.analyses.topics.clustering import JOINING, cluster
 from callscope.analyses.topics.naming import name_phrases, name_topic
 from callscope.analyses.topics.topic_set import Discovered, TopicSet, slug
 from callscope.models.arrays import Floats
@@ -33,7 +33,7 @@ def discover(
 
     So is any in `reserved`, the ids that the user's rules name; and no new topic takes one of those.
     """
-    groups = cluster(vectors)
+    groups = cluster(vectors, head.manifest.settings.get("joining", JOINING))
     centres = [centre_of(vectors[group]) for group in groups]
     old, old_centres = (before.topics, centres_of(before, head)) if before else ([], [])
     likeness = np.array([[new @ one for one in old_centres] for new in centres]).reshape(len(centres), len(old))

@@ -1,0 +1,1 @@
+"""Teaches the meaning head which words of a request tell why it was made."""
