@@ -12,7 +12,7 @@ export JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION := 1
 install = $(BIN)/uv export --color never --quiet --frozen --no-hashes --no-default-groups --prune torch $(1) \
 	| $(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --requirements -
 
-.PHONY: demo screenshot setup test lint format bench figures comparisons model synth-app
+.PHONY: demo screenshot setup test fault-run lint format bench figures comparisons model synth-app
 
 # The dashboard runs until Ctrl+C. SERVE holds further options for it, such as `--port 9000`.
 SERVE ?= --open
@@ -32,6 +32,9 @@ setup: $(STAMPS)/base
 test: lint node_modules/.package-lock.json build/emulator/.installed
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
+fault-run: $(STAMPS)/dev node_modules/.package-lock.json build/emulator/.installed
+	FAULT_RUN_CALLS=5000 OMP_NUM_THREADS=1 $(BIN)/pytest -s tests/cloud/test_emulator_faults.py
+
 lint: $(STAMPS)/dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -48,9 +51,11 @@ bench: $(STAMPS)/spacy-model | $(LAMBDA_PYTHON)
 	$(BIN)/python -m benchmarks.dashboard
 	$(BIN)/python -m benchmarks.feed
 	$(BIN)/python -m benchmarks.sagemaker
+	$(BIN)/python -m benchmarks.cost
 
 figures: $(STAMPS)/bench
 	$(BIN)/python -m benchmarks.accuracy $(CORPORA)
+	$(BIN)/python -m benchmarks.live_accuracy $(CORPORA)
 	$(BIN)/python -m benchmarks.new_items $(CORPORA)
 	$(BIN)/python -m benchmarks.flows $(CORPORA)
 

@@ -19,7 +19,7 @@ from callscope.dashboard.reports import Reports
 from callscope.dashboard.server import serving
 from callscope.dashboard.site import Site
 from callscope.intake.records import FileOutcome
-from callscope.stores.local import DATABASE_FILE, LocalStore
+from callscope.stores.local.store import DATABASE_FILE, LocalStore
 
 TABLE = Path(__file__).parents[1] / "docs/sample-tables/cable.csv"
 REPEATS = 5

@@ -15,8 +15,8 @@ from benchmarks.generated import LATEST, generated
 from callscope.intake.records import Origin
 from callscope.reports.export import PARTITIONED, write_files
 from callscope.reports.feed import Feed
-from callscope.stores.dynamodb import as_item
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.dynamodb import as_item
+from callscope.stores.cloud.s3 import Bucket
 
 CALLS, BATCH = 20_000, 500
 _NAMED = ("RESULTS_TABLE", "INTAKE_TABLE", "TRANSCRIPTS_BUCKET", "STACK_NAME", "FEED_TABLE")

@@ -4,7 +4,7 @@ from benchmarks.calls import some_calls
 from benchmarks.scaling import analyze
 from benchmarks.speed.measuring import print_head, print_row
 from benchmarks.speed.workload import Workload
-from callscope.intake.batch import usable_cores
+from callscope.intake.workers import usable_cores
 
 
 def report(workload: Workload) -> None:

@@ -13,7 +13,7 @@ from callscope.feedback.traffic import weigh
 from callscope.flows import FlowSettings, Table, read_table
 from callscope.intake.sources import SourceFile
 from callscope.intake.work import Work
-from callscope.stores.flows import FlowShelf, Publication
+from callscope.stores.cloud.flows import FlowShelf, Publication
 from callscope_functions.environment import FlowVariables
 from callscope_functions.setup_files import Changes, receive
 from callscope_functions.telemetry import alert, failing_discreetly, logger, metrics

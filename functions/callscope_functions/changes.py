@@ -11,8 +11,8 @@ from callscope.intake.records import StoredCall
 from callscope.reports.alerts import call_alerts
 from callscope.reports.feed import CALL, Feed, Lines, as_lines
 from callscope.reports.rows import call_row, file_rows, item_rows
-from callscope.stores.cloud import FILES, CloudStore, call_in
-from callscope.stores.dynamodb import checked
+from callscope.stores.cloud.dynamodb import checked
+from callscope.stores.cloud.store import FILES, CloudStore, call_in
 from callscope_functions.environment import ChangesVariables
 from callscope_functions.telemetry import alert, failing_discreetly, logger, metrics
 

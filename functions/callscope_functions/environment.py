@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from callscope.settings import Settings
 
 if TYPE_CHECKING:
-    from callscope.stores.cloud import CloudStore
+    from callscope.stores.cloud.store import CloudStore
 
 
 class Variables(BaseModel):
@@ -29,7 +29,7 @@ class StoreVariables(Variables):
     callscope_settings: str = "{}"
 
     def store(self) -> "CloudStore":
-        from callscope.stores.cloud import CloudStore  # A live caller should not wait for this import.
+        from callscope.stores.cloud.store import CloudStore  # A live caller should not wait for this import.
 
         return CloudStore(self.results_table, self.intake_table, self.live_table, self.transcripts_bucket)
 

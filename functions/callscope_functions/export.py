@@ -10,8 +10,8 @@ from callscope.reports.export import WHOLE, export_changes, write_files
 from callscope.reports.feed import Feed, as_lines
 from callscope.reports.rows import flow_row, flow_step_rows, topic_rows
 from callscope.reports.tables import Row
-from callscope.stores.flows import FlowShelf
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.flows import FlowShelf
+from callscope.stores.cloud.s3 import Bucket
 from callscope.stores.store import customisation_of
 from callscope_functions.environment import ExportVariables
 from callscope_functions.telemetry import failing_discreetly, logger, metrics

@@ -11,8 +11,8 @@ from botocore.exceptions import BotoCoreError, ClientError
 from pydantic import BaseModel
 
 from callscope.sagemaker.scoring import REQUESTS, Request
-from callscope.stores.cloud import CloudStore
-from callscope.stores.dynamodb import RETRIES
+from callscope.stores.cloud.dynamodb import RETRIES
+from callscope.stores.cloud.store import CloudStore
 from callscope.stores.store import customisation_of
 from callscope_functions.environment import GpuVariables
 from callscope_functions.telemetry import cause_of, failing_discreetly, logger, metrics

@@ -22,8 +22,8 @@ from callscope.intake.sources import SourceFile
 from callscope.intake.submissions import Submission, submit
 from callscope.intake.work import Piece, Work
 from callscope.readers.files import check_name
-from callscope.stores.arrivals import Arrivals, TooLargeForNowError, file_for
-from callscope.stores.dynamodb import RETRIES
+from callscope.stores.cloud.arrivals import Arrivals, TooLargeForNowError, file_for
+from callscope.stores.cloud.dynamodb import RETRIES
 from callscope_functions.current import CurrentPipeline
 from callscope_functions.environment import AnalyzerVariables
 from callscope_functions.telemetry import cause_of

@@ -9,7 +9,7 @@ from botocore.config import Config
 from pydantic import BaseModel, Field
 
 from callscope.flows import Flow, Step, attribute_names, next_step
-from callscope.stores.flows import FlowShelf
+from callscope.stores.cloud.flows import FlowShelf
 from callscope_functions.environment import ShelfVariables
 from callscope_functions.telemetry import failing_discreetly, logger, metrics
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from callscope.operations.cloud_copies import CloudCopies
 from callscope.operations.retention import expire_calls, expire_records
 from callscope.reports.feed import Feed
-from callscope.stores.flows import FlowShelf
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.flows import FlowShelf
+from callscope.stores.cloud.s3 import Bucket
 from callscope_functions.environment import ExportVariables
 from callscope_functions.telemetry import failing_discreetly, logger, metrics
 

@@ -18,8 +18,8 @@ from callscope.models.layers import copy_onto
 from callscope.pipeline import Pipeline
 from callscope.sagemaker.jobs import LAST_TRAINED, Job, TrainingSetup, copy_for_training
 from callscope.settings import Settings
-from callscope.stores.local import LocalStore
-from callscope.stores.model_files import MODELS
+from callscope.stores.cloud.model_files import MODELS
+from callscope.stores.local.store import LocalStore
 from callscope.stores.store import customisation_of, promoted_model
 from callscope_functions.current import CurrentPipeline
 from callscope_functions.environment import RetrainingVariables

@@ -10,7 +10,7 @@ from callscope.errors import InputError, NothingToAnalyzeError
 from callscope.intake.outcomes import blank_outcome
 from callscope.intake.sources import SourceFile
 from callscope.intake.work import Work
-from callscope.stores.arrivals import Arrivals, file_for
+from callscope.stores.cloud.arrivals import Arrivals, file_for
 from callscope.stores.store import Store
 from callscope_functions.environment import StoreVariables
 from callscope_functions.telemetry import alert

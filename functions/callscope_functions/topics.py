@@ -11,7 +11,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from callscope.analyses.topics.reasons import Reason
 from callscope.feedback.topics import TooFewCallsError, TopicSummary, rediscover, retag, summarise
 from callscope.reports.alerts import NEWS_FOR
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.s3 import Bucket
 from callscope.stores.store import Store, stored_reasons
 from callscope_functions.current import CurrentPipeline
 from callscope_functions.environment import StoreVariables

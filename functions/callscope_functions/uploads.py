@@ -16,7 +16,7 @@ from callscope.feedback.topics import put_rules_in_force
 from callscope.intake.sources import SourceFile
 from callscope.intake.work import Piece, Work
 from callscope.readers.scorecards import read_scorecard
-from callscope.stores.dynamodb import RETRIES
+from callscope.stores.cloud.dynamodb import RETRIES
 from callscope.stores.store import Store, customisation_of
 from callscope_functions.environment import UploadVariables
 from callscope_functions.setup_files import Changes, receive

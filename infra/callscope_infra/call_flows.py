@@ -5,7 +5,7 @@ from aws_cdk import aws_events_targets as targets
 from aws_cdk import aws_iam as iam
 from constructs import Construct
 
-from callscope.stores.cloud import FILES
+from callscope.stores.cloud.store import FILES
 from callscope_infra.config import Config
 from callscope_infra.function import LONGEST, Function, Shared, allow
 from callscope_infra.result_store import ResultStore

@@ -4,7 +4,7 @@ from aws_cdk import Duration
 from constructs import Construct
 
 from callscope.reports.export import FOLDER
-from callscope.stores.cloud import FILES
+from callscope.stores.cloud.store import FILES
 from callscope_infra.call_flows import CallFlows
 from callscope_infra.function import Function, Shared, allow
 from callscope_infra.result_store import ResultStore

@@ -9,8 +9,8 @@ from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
 
 from callscope.intake.records import LiveSummary
-from callscope.stores.cloud import FILES, TOMBSTONES
-from callscope.stores.cloud_live import OPEN_INDEX, OPEN_KEY
+from callscope.stores.cloud.live import OPEN_INDEX, OPEN_KEY
+from callscope.stores.cloud.store import FILES, TOMBSTONES
 from callscope_infra.exemptions import exempt
 from callscope_infra.function import allow
 from callscope_infra.storage import Storage, text_key

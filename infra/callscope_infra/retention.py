@@ -4,7 +4,7 @@ from aws_cdk import Duration, Size
 from constructs import Construct
 
 from callscope.reports.export import FOLDER
-from callscope.stores.cloud import FILES
+from callscope.stores.cloud.store import FILES
 from callscope_infra.call_flows import CallFlows
 from callscope_infra.function import LONGEST, Function, Shared, allow
 from callscope_infra.report_feed import ReportFeed

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from callscope.operations import background, dead_letters
-from callscope.stores import dynamodb
+from callscope.stores.cloud import dynamodb
 from callscope_functions import (
     analyze,
     changes,
@@ -54,7 +54,7 @@ def with_every_option(synthesize):
         inbox_prefix="Analysis/Voice/",
         inbox_key_arn="arn:aws:kms:us-east-1:123456789012:key/1",
         time_zone="Europe/Dublin",
-        kms_key="arn:aws:kms:us-east-1:123456789012:key/2",
+        kms_key="arn:aws:kms:us-east-1:123456789012:key/1234abcd-12ab-34cd-56ef-1234567890ab",
         backfill_location="s3://acme-archive",
         backfill_key_arn="arn:aws:kms:us-east-1:123456789012:key/3",
         live_stream_arn="arn:aws:kinesis:us-east-1:123456789012:stream/segments",

@@ -12,7 +12,7 @@ import boto3
 import pytest
 
 from callscope.reports.export import FOLDER
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.s3 import Bucket
 from tests.support import ROOT, eventually
 
 PROGRAMS = ROOT / "build/emulator/bin"

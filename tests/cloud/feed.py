@@ -6,7 +6,7 @@ import json
 import boto3
 
 from callscope.reports.export import FOLDER
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.s3 import Bucket
 from callscope_functions import changes, export, uploads
 from tests.cloud.mocked import BUCKET, CONTEXT
 from tests.support import ROOT

@@ -7,8 +7,8 @@ import boto3
 from moto import mock_aws as mocked_aws
 
 from callscope.intake.statuses import file_statuses
-from callscope.stores.cloud import CloudStore
-from callscope.stores.cloud_live import OPEN_INDEX, OPEN_KEY
+from callscope.stores.cloud.live import OPEN_INDEX, OPEN_KEY
+from callscope.stores.cloud.store import CloudStore
 from callscope_functions import analyze as function
 from tests.support import ROOT
 

@@ -9,7 +9,7 @@ import boto3
 from callscope import analyze
 from callscope.reports.export import FOLDER
 from callscope.reports.tables import TABLES
-from callscope.stores.cloud import CloudStore
+from callscope.stores.cloud.store import CloudStore
 from tests.cloud.emulated import invoke, report_text
 from tests.sagemaker.support import finish_job, put_surveyed, run_job
 from tests.support import (

@@ -14,8 +14,8 @@ import boto3
 from callscope.intake.statuses import file_statuses
 from callscope.operations.background import messages_in
 from callscope.reports.rows import call_row, file_rows, item_rows
-from callscope.stores.cloud import CloudStore
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.s3 import Bucket
+from callscope.stores.cloud.store import CloudStore
 from tests.cloud.emulated import EXISTING_BUCKET, invoke, report_text, resource, resources
 from tests.cloud.faults import FaultyProxy
 from tests.support import BILLING, DELIVERY, REQUESTS, eventually, json_lines, native

@@ -8,8 +8,8 @@ import pytest
 from botocore.exceptions import ClientError
 
 from callscope.operations import background, dead_letters
-from callscope.stores.cloud import CloudStore
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.s3 import Bucket
+from callscope.stores.cloud.store import CloudStore
 from callscope.stores.store import in_progress
 from tests.cloud.emulated import EXISTING_BUCKET, STREAM, announce_objects, invoke, report_text, resource, resources
 from tests.live.support import PLANTED, SECRETS, segment, voice_event

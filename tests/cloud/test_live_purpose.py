@@ -5,7 +5,7 @@ import time
 import boto3
 import pytest
 
-from callscope.stores.cloud_live import CloudLive
+from callscope.stores.cloud.live import CloudLive
 from callscope.stores.store import in_progress
 from callscope_functions import detect_purpose
 from tests.cloud.mocked import CONTEXT

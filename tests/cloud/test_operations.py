@@ -14,7 +14,7 @@ from callscope.operations import background, retention
 from callscope.operations.trial_call import TrialCall
 from callscope.sagemaker.jobs import JOBS, copy_for_training
 from callscope.sagemaker.scoring import ANSWERS, REQUESTS, Request, basis
-from callscope.stores.mirror import ListedCloudStore, Mirror
+from callscope.stores.cloud.mirror import ListedCloudStore, Mirror
 from callscope_functions import retention as retention_function
 from tests.cloud.feed import SCHEDULE, Feeder
 from tests.cloud.mocked import BUCKET, CONTEXT

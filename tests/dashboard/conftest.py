@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.generated import put_all
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 from tests.dashboard.support import RESULTS, local_client
 
 

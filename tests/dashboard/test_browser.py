@@ -12,7 +12,7 @@ from callscope.dashboard.reports import Reports
 from callscope.dashboard.server import serving
 from callscope.dashboard.site import Site
 from callscope.intake.records import FileOutcome
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 from tests.dashboard.support import MARKUP, RESULTS, VIEWS, call_saying
 from tests.reports.support import NOON, ZONE
 

@@ -11,8 +11,8 @@ from callscope.dashboard.reports import Reports
 from callscope.dashboard.site import Site
 from callscope.intake.ledger import Ledger, revise
 from callscope.intake.records import FileOutcome
-from callscope.stores.changes import WatchedStore
-from callscope.stores.local import DATABASE_FILE
+from callscope.stores.local.changes import WatchedStore
+from callscope.stores.local.store import DATABASE_FILE
 from tests.dashboard.support import call_saying, client_of, exported, ids, local_client, override
 from tests.reports.support import NOON
 

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.generated import put_all
 from callscope.dashboard import INVENTED_MARK
-from callscope.dashboard.spreadsheet import as_cell
+from callscope.reports.spreadsheet import as_cell
 from tests.dashboard.support import RESULTS, VIEWS, call_saying, calls_listed, exported, ids, local_client
 from tests.reports.support import ZONE, result
 

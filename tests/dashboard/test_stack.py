@@ -13,7 +13,7 @@ from callscope.flows import build_flow, read_table
 from callscope.intake.ledger import revise
 from callscope.intake.records import FileOutcome, LiveRecord
 from callscope.results import Purpose
-from callscope.stores.flows import FlowShelf, Publication
+from callscope.stores.cloud.flows import FlowShelf, Publication
 from tests.cloud.mocked import mocked_aws, mocked_store
 from tests.dashboard.support import call_saying, client_of, ids, override
 from tests.reports.support import NOON, ZONE
@@ -31,7 +31,7 @@ OUTPUTS = {
 
 @pytest.fixture
 def cloud(monkeypatch):
-    for module in ("cloud", "flows"):
+    for module in ("cloud.store", "cloud.flows"):
         monkeypatch.setattr(f"callscope.stores.{module}.stack_outputs", lambda _, *keys: [OUTPUTS[key] for key in keys])
     with mocked_aws():
         store = mocked_store("test")

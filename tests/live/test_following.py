@@ -9,7 +9,7 @@ from callscope import InputError, LocalStore
 from callscope.intake.records import LiveRecord
 from callscope.live.following import LiveCall
 from callscope.live.updates import read_update
-from callscope.stores import local_live
+from callscope.stores.local import live
 from callscope.stores.store import in_progress
 from tests.live.support import PLANTED, SECRETS, segment, voice_event
 from tests.support import BILLING, DELIVERY, call, json_lines, native
@@ -21,8 +21,8 @@ def follow(pipeline, *messages):
     """The record after each message. Each is taken as a function that has just started would take it."""
     records = [LiveRecord(id="c")]
     for message in messages:
-        (live := LiveCall(pipeline, records[-1])).take(read_update(message))
-        records.append(LiveRecord.model_validate_json(live.record.model_dump_json()))
+        (fresh := LiveCall(pipeline, records[-1])).take(read_update(message))
+        records.append(LiveRecord.model_validate_json(fresh.record.model_dump_json()))
     return records[1:]
 
 
@@ -132,7 +132,7 @@ def test_the_command_follows_calls_until_they_end_are_replaced_or_are_abandoned(
     assert listed() == ["abandoned"]
     monkeypatch.setattr("callscope.stores.store.LIVE_FOR", timedelta(0))
     assert listed() == []
-    monkeypatch.setattr(local_live.time, "time", lambda: 2**40)
+    monkeypatch.setattr(live.time, "time", lambda: 2**40)
     cli("analyze", write("another.json", native(DELIVERY)))
     with LocalStore(tmp_path / "store") as store:
         assert store.live.summaries() == []

@@ -1,5 +1,6 @@
 """Faults on a laptop, and the commands that mend them."""
 
+import csv
 import resource
 import sqlite3
 import subprocess
@@ -86,6 +87,20 @@ def test_many_programs_can_make_one_store_at_the_same_moment(tmp_path):
         assert len(set(pool.map(key, range(160)))) == 20
 
 
+def test_rescoring_on_two_cores_gives_what_a_new_analysis_gives(cli, folder, write):
+    card = write("../short.yaml", "items: [greeting]")
+    for store, steps in {"store": ("analyze", "use", "rescore"), "clean": ("use", "analyze")}.items():
+        commands = {
+            "analyze": ("analyze", folder),
+            "use": ("scorecard", "use", card),
+            "rescore": ("rescore", "--workers", 2),
+        }
+        for step in steps:
+            cli(*commands[step], store=store)
+    with LocalStore(folder.parent / "store") as store, LocalStore(folder.parent / "clean") as clean:
+        assert list(store.results()) == list(clean.results())
+
+
 def test_a_backfill_of_a_folder_passes_over_what_is_done(cli, write):
     folder = write("a.json", native(BILLING)).parent
     cli("backfill", folder)
@@ -100,6 +115,18 @@ def test_a_redrive_tries_the_rejected_files_again(cli, write):
     assert cli("redrive", "--json").lines == [{"files": 1, "rejected again": 1, "no longer there": 1}]
     cli("redrive", "--date-order", "dmy")
     assert cli("show", "a", "--json").lines[0]["started_at"].startswith("2026-04-03")
+
+
+def test_an_export_opens_in_a_spreadsheet_as_text_and_spares_an_earlier_one(cli, write, tmp_path):
+    cli("analyze", write("a.json", native(BILLING, id="a", agent="=1+1", started_at="2026-03-02T23:30:00Z")))
+    assert [cli("export", tmp_path / "calls.csv", "--time-zone", "Asia/Tokyo").exit_code for _ in range(2)] == [0, 2]
+    (row,) = csv.DictReader((tmp_path / "calls.csv").read_text("utf-8-sig").splitlines())
+    assert (row["call_id"], row["agent"], row["day"], "charged twice" in row["purpose"]) == (
+        "a",
+        "'=1+1",
+        "2026-03-03",
+        True,
+    )
 
 
 def test_the_doctor_makes_no_store_and_names_one_that_is_too_new(cli, tmp_path):

@@ -21,7 +21,7 @@ from callscope.models.manifest import ENCODER_FILE, TOKENIZER_FILE, Manifest
 from callscope.results import Survey
 from callscope.sagemaker.archive import TRAINING_IMAGE
 from callscope.sagemaker.jobs import TrainingSetup
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.s3 import Bucket
 from tests.support import call
 
 SETUP = TrainingSetup(

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from callscope import LocalStore
 from callscope.models.bundle import load_folder
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.s3 import Bucket
 from callscope_training.cli import app
 from tests.cloud.mocked import mocked_aws
 from tests.sagemaker.support import SETUP, put_surveyed, run_job

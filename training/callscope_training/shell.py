@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
+from callscope import extras
 from callscope.errors import CallscopeError
 
 Out = Annotated[Path, typer.Option("--out", "-o", file_okay=False, help="A new folder for the model.")]
@@ -31,8 +31,7 @@ def files(description: str) -> Any:
 
 
 def need_extra(extra: str) -> None:
-    if missing := [name for name in _EXTRAS[extra] if not find_spec(name)]:
-        raise CallscopeError(f"this needs {', '.join(missing)}: run `pip install '.[{extra}]'` in the checkout")
+    extras.need_extra(extra, _EXTRAS[extra], "this")
 
 
 def here_or_on_sagemaker(command: Callable[..., None]) -> Callable[..., None]:

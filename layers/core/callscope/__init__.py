@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from callscope.pipeline import Pipeline
     from callscope.results import NotAnalyzed, Result
     from callscope.settings import Settings
-    from callscope.stores.local import LocalStore
+    from callscope.stores.local.store import LocalStore
     from callscope.stores.store import customisation_of
 
 __all__ = [
@@ -33,7 +33,16 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line starts without the model runtime."""
     if name in __all__:
-        for module in ("errors", "calls", "results", "settings", "stores.store", "stores.local", "pipeline", "api"):
+        for module in (
+            "errors",
+            "calls",
+            "results",
+            "settings",
+            "stores.store",
+            "stores.local.store",
+            "pipeline",
+            "api",
+        ):
             if found := getattr(import_module(f"callscope.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'callscope' has no attribute {name!r}")

@@ -4,7 +4,15 @@ from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
 
 from callscope.dates import DateOrder
 from callscope.errors import CallscopeError, describe
@@ -30,6 +38,14 @@ class Settings(BaseModel):
     """A store takes no call that began longer ago than this, and erases those that it holds."""
     customer_key: SecretStr | None = None
     """The secret for hashing customer identifiers. Without one they are left out."""
+
+    @field_validator("time_zone", mode="wrap")
+    @classmethod
+    def _is_known(cls, name: object, validate: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return validate(name)
+        except (ValueError, OSError):
+            raise ValueError(f"{name} is not a time zone; give one such as Europe/Dublin") from None
 
     @field_validator("key_pattern")
     @classmethod

@@ -8,8 +8,8 @@ from callscope.pipeline import Pipeline
 from callscope.sagemaker.archive import DEPLOYED_MODEL
 from callscope.sagemaker.scoring import Answer, Request, basis
 from callscope.settings import Settings
-from callscope.stores.model_files import ModelFiles
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.model_files import ModelFiles
+from callscope.stores.cloud.s3 import Bucket
 
 
 class Scorer:

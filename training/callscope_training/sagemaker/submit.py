@@ -19,8 +19,8 @@ from callscope.models.layers import copy_onto
 from callscope.models.manifest import refuse_if_taken
 from callscope.sagemaker.archive import write_archive
 from callscope.sagemaker.jobs import FOLDER_CHANNELS, Job, TrainingSetup, copy_for_training
-from callscope.stores.dynamodb import stack_outputs
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.dynamodb import stack_outputs
+from callscope.stores.cloud.s3 import Bucket
 from callscope.stores.store import Store, customisation_of, promoted_model
 
 _LOCAL_ONLY = ("out", "stack", "store", "checkpoints", "instance_type")

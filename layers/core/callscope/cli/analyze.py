@@ -1,33 +1,30 @@
 """`callscope analyze`: progress while it runs, and a summary after."""
 
-import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import typer
-from pydantic import SecretStr
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
-from callscope.cli.terminal import console, counted, plain, shortened
-from callscope.intake.batch import analyze_files, usable_cores
+from callscope.cli.stores import open_intake
+from callscope.cli.terminal import console, plain, shortened
+from callscope.intake.batch import analyze_files
 from callscope.intake.ledger import Recorded
 from callscope.intake.sources import find_files
-from callscope.pipeline import Pipeline
 from callscope.readers.recordings import need_audio_extra
 from callscope.results import NotAnalyzed, Result
 from callscope.settings import Settings, checked_settings
-from callscope.stores.local import LocalStore
-from callscope.stores.store import customisation_of, promoted_model
+from callscope.wording import counted
 
 _MOST_LISTED = 20
 
 
 def settings_from(**options: object) -> Settings:
-    settings = checked_settings(**options, customer_key=os.environ.get("CALLSCOPE_CUSTOMER_KEY") or None)
+    settings = checked_settings(**options)
     if settings.audio:
         need_audio_extra()
     return settings
@@ -75,14 +72,10 @@ def outcomes_of(
         progress.advance(task)
         on_file_done()
 
-    with LocalStore(folder) as store, progress:
-        key = settings.customer_key or SecretStr(store.customer_key())
-        held = customisation_of(store)
-        stored = {"customer_key": key, "model": settings.model or promoted_model(store, held)}
-        pipeline = Pipeline(settings.model_copy(update=stored), held)
+    with open_intake(folder, settings) as (store, pipeline), progress:
         files = find_files(paths, leave_out=store.own_files)
         task = progress.add_task("", total=None, calls=0)
-        for outcome in analyze_files(files, pipeline, store, workers or usable_cores(), file_done, files_counted):
+        for outcome in analyze_files(files, pipeline, store, workers, file_done, files_counted):
             progress.update(task, calls=(calls := calls + isinstance(outcome, Recorded)))
             yield outcome
 

@@ -11,14 +11,15 @@ import typer
 
 from callscope.cli.erase import apply_retention
 from callscope.cli.stores import open_intake, open_store, reaching
-from callscope.cli.terminal import console, counted, plain, status_line
+from callscope.cli.terminal import console, plain, status_line
 from callscope.errors import CallscopeError
-from callscope.intake.batch import analyze_files, usable_cores
+from callscope.intake.batch import analyze_files
 from callscope.intake.ledger import Recorded
 from callscope.operations.backfill import Batch, in_folder, listed, unfinished
 from callscope.results import NotAnalyzed
 from callscope.settings import Settings
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
+from callscope.wording import counted
 
 _MOST_LISTED = 20
 
@@ -27,8 +28,8 @@ def into_stack(stack: str, location: str | None, folder: Path, *, waits: bool) -
     """Whether everything was accepted, as far as is known."""
     with open_store(folder, stack) as store, status_line() as say:
         from callscope.operations.background import Background, messages_in
-        from callscope.stores.dynamodb import THREADS, stack_outputs
-        from callscope.stores.s3 import Bucket
+        from callscope.stores.cloud.dynamodb import THREADS, stack_outputs
+        from callscope.stores.cloud.s3 import Bucket
 
         letters, *readable = stack_outputs(stack, "DeadLetterQueue", "InboxLocation", "BackfillLocation")
         bucket, prefix = _split(location := location or readable[1])
@@ -57,9 +58,7 @@ def into_local(location: str, folder: Path, settings: Settings, workers: int | N
     with open_intake(folder, settings) as (store, pipeline), status_line() as say:
         for batch in _batches(location, store, settings):
             counts.update({"done already": batch.done, "files": len(batch.refused)})
-            analysed = analyze_files(
-                batch.files, pipeline, store, workers or usable_cores(), partial(counts.update, files=1)
-            )
+            analysed = analyze_files(batch.files, pipeline, store, workers, partial(counts.update, files=1))
             for outcome in chain(batch.refused, analysed):
                 _count(outcome, counts)
                 say(f"{counted(counts['files'], 'file')}, {counted(counts['calls'], 'call')}")

@@ -7,8 +7,9 @@ from pathlib import Path
 import typer
 
 from callscope.cli.stores import reaching
-from callscope.cli.terminal import console, counted, plain
+from callscope.cli.terminal import console, plain
 from callscope.operations.findings import Finding
+from callscope.wording import counted
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 

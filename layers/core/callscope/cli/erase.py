@@ -6,13 +6,14 @@ from pathlib import Path
 import typer
 
 from callscope.cli.stores import customer_settings, open_store
-from callscope.cli.terminal import console, counted, plain, tracked
+from callscope.cli.terminal import console, plain, tracked
 from callscope.operations.erasure import Copies
 from callscope.operations.erasure_request import Erased, ErasureRequest
 from callscope.operations.local_copies import LocalCopies
 from callscope.operations.retention import expire_calls, expire_records
-from callscope.stores.local import LocalStore, stack_copy
+from callscope.stores.local.store import LocalStore, stack_copy
 from callscope.stores.store import Store
+from callscope.wording import counted
 
 _MOST_LISTED = 20
 
@@ -45,6 +46,11 @@ def erase(
 def print_erased(done: Erased, *, dry_run: bool) -> None:
     for name in done.not_found:
         console.print(plain("not found", "red"), plain(name), soft_wrap=True)
+    if done.not_found:
+        console.print(
+            "Give a call's id as `callscope analyze` prints it, and a customer as your files write them.",
+            soft_wrap=True,
+        )
     console.print(f"{'Would erase' if dry_run else 'Erased'} {counted(len(done.calls), 'call')}.")
     _print_some(done.calls)
     if done.sources:

@@ -10,12 +10,13 @@ import typer
 
 from callscope.cli.shell import SOME_REJECTED
 from callscope.cli.stores import open_store
-from callscope.cli.terminal import console, counted, plain
+from callscope.cli.terminal import console, plain
 from callscope.feedback.joining import by_call, join
 from callscope.feedback.rows import FeedbackFile
 from callscope.intake.sources import local_file
 from callscope.readers.files import naming
 from callscope.stores.store import Store
+from callscope.wording import counted
 
 _MOST_LISTED = 20
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from callscope.cli import flow, live, models, operations, reports, reviews, scorecard, serve, surveys, topics
+from callscope.cli import export, flow, live, models, operations, reports, reviews, scorecard, serve, surveys, topics
 from callscope.cli.shell import (
     SOME_REJECTED,
     DateOrder,
@@ -161,5 +161,5 @@ def call_backs(
         print_call_backs(calls)
 
 
-for command in (live.live, serve.serve, *operations.COMMANDS):
+for command in (export.export, live.live, serve.serve, *operations.COMMANDS):
     app.command()(command)

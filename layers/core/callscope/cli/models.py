@@ -82,7 +82,7 @@ def retrain(
     with reaching(stack):
         import boto3
 
-        from callscope.stores.dynamodb import stack_outputs
+        from callscope.stores.cloud.dynamodb import stack_outputs
 
         (workflow,) = stack_outputs(stack, "RetrainingWorkflow")
         started = boto3.client("stepfunctions").start_execution(

@@ -8,7 +8,7 @@ from callscope.cli.stores import reaching
 from callscope.intake.sources import fingerprint, local_file
 from callscope.results import NotAnalyzed
 from callscope.settings import Settings
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 
 
 def redrive_stack(stack: str, *, dry_run: bool) -> dict[str, int]:

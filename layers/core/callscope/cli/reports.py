@@ -12,7 +12,7 @@ app = make_app("Look after a stack's report files, which Athena and QuickSight r
 def rebuild(stack: Deployed = "Callscope") -> None:
     """Make the report files again from DynamoDB."""
     from callscope.cli.stores import reaching
-    from callscope.cli.terminal import counted
+    from callscope.wording import counted
 
     with reaching(stack):
         from callscope.reports.rebuild import rebuild_stack

@@ -16,7 +16,8 @@ app = make_app("Send close calls to reviewers, and learn from what they decide."
 def list_unsure(context: typer.Context, limit: Limit = 50, as_json: Json = False, stack: Stack = None) -> None:
     """List the unsure items that await a reviewer: those that could fail a call first."""
     from callscope.cli.stores import open_store
-    from callscope.cli.terminal import console, counted, print_table, shortened
+    from callscope.cli.terminal import console, print_table, shortened
+    from callscope.wording import counted
 
     with open_store(context.obj, stack) as store:
         waiting = [
@@ -69,10 +70,11 @@ def calibrate(
 ) -> None:
     """Compare the model with the reviewers, and tune its thresholds."""
     from callscope.cli.stores import open_pipeline
-    from callscope.cli.terminal import console, counted, print_table
+    from callscope.cli.terminal import console, print_table
     from callscope.errors import CallscopeError
     from callscope.feedback.deviation import deviation, item_agreements
     from callscope.feedback.scorecards import put_thresholds_in_force
+    from callscope.wording import counted
 
     with open_pipeline(context.obj, stack, model) as (store, pipeline):
         reviewed = [result for result in store.results(with_turns=False) if result.review and result.quality]

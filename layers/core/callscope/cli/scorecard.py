@@ -17,9 +17,10 @@ Card = Annotated[Path, input_file("A scorecard, as YAML.")]
 @reporting_errors
 def check(file: Card) -> None:
     """Explain any mistakes in a scorecard, by line."""
-    from callscope.cli.terminal import console, counted, plain
+    from callscope.cli.terminal import console, plain
     from callscope.errors import InputError
     from callscope.readers.scorecards import read_scorecard
+    from callscope.wording import counted
 
     try:
         card = read_scorecard(file)

@@ -69,7 +69,7 @@ def zone_of(stack: str) -> str:
     from callscope.cli.stores import reaching
 
     with reaching(stack):
-        from callscope.stores.dynamodb import stack_outputs
+        from callscope.stores.cloud.dynamodb import stack_outputs
 
         return stack_outputs(stack, "TimeZone")[0]
 
@@ -77,12 +77,12 @@ def zone_of(stack: str) -> str:
 def deployed_stack(stack: str, store: Path, days: int | None, sync_minutes: float) -> tuple[Path, "Deployed"]:
     from callscope.cli.stores import reaching
     from callscope.dashboard.site import Deployed
-    from callscope.stores.local import stack_copy
+    from callscope.stores.local.store import stack_copy
 
     folder = stack_copy(store, stack)
     with reaching(stack):
-        from callscope.stores.flows import FlowShelf
-        from callscope.stores.mirror import ListedCloudStore, Mirror
+        from callscope.stores.cloud.flows import FlowShelf
+        from callscope.stores.cloud.mirror import ListedCloudStore, Mirror
 
         mirror, shelf = Mirror(ListedCloudStore.of_stack(stack), folder, days), FlowShelf.of_stack(stack)
     return folder, Deployed(stack, mirror, shelf, 60 * sync_minutes, partial(reaching, stack))

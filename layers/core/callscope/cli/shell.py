@@ -1,5 +1,6 @@
 """What `callscope` and `callscope-train` share: how they start and how they fail."""
 
+import errno
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -94,6 +95,11 @@ def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, 
 
             # A message can quote a cell or a file's name, which must not steer the terminal.
             typer.echo("Error: " + "\n".join(str(plain(line)) for line in str(error).split("\n")), err=True)
+            raise typer.Exit(WRONG_USAGE) from None
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            typer.echo("Error: the disk is full; make room, and run this again", err=True)
             raise typer.Exit(WRONG_USAGE) from None
 
     return run

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from rich.table import Column, Table
 
-from callscope.cli.terminal import console, counted, plain, print_table, shortened
+from callscope.cli.terminal import console, plain, print_table, shortened
 from callscope.errors import CallscopeError
 from callscope.intake.ledger import Ledger
 from callscope.intake.naming import call_name
 from callscope.results import Quality, RedactedTurn, Result, SideTalk
 from callscope.stores.store import Store
+from callscope.wording import counted
 
 _COLOURS = {"agent": "blue", "customer": "green", "negative": "red", "positive": "green"}
 

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from callscope.cli.terminal import console, counted, plain
+from callscope.cli.terminal import console, plain
 from callscope.intake.statuses import FileStatus
+from callscope.wording import counted
 
 _COLOURS = {"analyzed": "green", "imported": "green", "rejected": "red", "failed": "red"}
 

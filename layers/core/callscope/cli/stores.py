@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
 from callscope.errors import StoreError
+from callscope.extras import need_extra
 from callscope.settings import Settings
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 from callscope.stores.store import Store, customisation_of, promoted_model
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def open_store(folder: Path, stack: str | None, *, create: bool = False) -> Iter
             yield store
         return
     with reaching(stack):
-        from callscope.stores.cloud import CloudStore
+        from callscope.stores.cloud.store import CloudStore
 
         yield CloudStore.of_stack(stack)
 
@@ -33,8 +33,7 @@ def open_store(folder: Path, stack: str | None, *, create: bool = False) -> Iter
 @contextmanager
 def reaching(stack: str) -> Iterator[None]:
     """`stack` may also be an S3 location."""
-    if not find_spec("boto3"):
-        raise StoreError("using AWS needs boto3: run `pip install '.[aws]'` in the checkout")
+    need_extra("aws", ["boto3"], "using AWS")
     from botocore.exceptions import BotoCoreError, ClientError
 
     try:
@@ -50,7 +49,7 @@ def customer_settings(store: Store, stack: str | None, given: Settings | None = 
     else:
         import boto3
 
-        from callscope.stores.dynamodb import stack_outputs
+        from callscope.stores.cloud.dynamodb import stack_outputs
 
         (secret,) = stack_outputs(stack or "", "CustomerKey")
         key = boto3.client("secretsmanager").get_secret_value(SecretId=secret)["SecretString"]

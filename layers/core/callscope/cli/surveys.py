@@ -35,8 +35,9 @@ def import_surveys(
 def calibrate(context: typer.Context, as_json: Json = False, stack: Stack = None) -> None:
     """Move predictions onto your surveys' scale, if that makes them better."""
     from callscope.cli.stores import open_store
-    from callscope.cli.terminal import console, counted, print_table
+    from callscope.cli.terminal import console, print_table
     from callscope.feedback.recalibration import recalibrate
+    from callscope.wording import counted
 
     with open_store(context.obj, stack) as store:
         done = recalibrate(store)

@@ -22,10 +22,6 @@ def plain(text: str, style: str = "") -> Text:
     return Text(_CONTROL.sub(" ", text), style)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[:most].rsplit(" ", 1)[0] + "…"
 

@@ -114,7 +114,8 @@ def use(
 
 
 def _print(summaries: Sequence["TopicSummary"], calls: int) -> None:
-    from callscope.cli.terminal import console, counted, print_table, shortened
+    from callscope.cli.terminal import console, print_table, shortened
+    from callscope.wording import counted
 
     rows = [
         (

@@ -6,12 +6,13 @@ from itertools import islice
 
 from callscope.analyses.quality.inspector import Inspector
 from callscope.analyses.quality.scorecard import Scorecard
-from callscope.cli.terminal import console, counted, plain, print_table, shortened
+from callscope.cli.terminal import console, plain, print_table, shortened
 from callscope.errors import CallscopeError
 from callscope.models.encoder import Encodings
 from callscope.pipeline import Pipeline
 from callscope.results import QualityItem, Result
 from callscope.typed import as_key, is_among
+from callscope.wording import counted
 
 Judged = dict[str, list[tuple[str, QualityItem]]]
 

@@ -10,10 +10,10 @@ from callscope.dashboard.page import PAGE_SIZE, address, chosen_in_address, open
 from callscope.dashboard.search import highlighted
 from callscope.dashboard.selection import Selection
 from callscope.dashboard.site import current_site
-from callscope.dashboard.spreadsheet import as_csv
 from callscope.dashboard.transcript import marked_turns
+from callscope.reports.spreadsheet import as_csv
 from callscope.results import Result, Verdict
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 
 pages = Blueprint("calls", __name__)
 

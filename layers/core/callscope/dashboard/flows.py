@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from callscope.feedback.traffic import weigh
 from callscope.flows import Flow, Table, build_flow, read_table
 from callscope.readers.files import naming
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 from callscope.stores.store import stored_reasons
 
 if TYPE_CHECKING:
-    from callscope.stores.flows import FlowShelf
+    from callscope.stores.cloud.flows import FlowShelf
 
 
 class ShownFlow(NamedTuple):

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from callscope.dashboard.site import current_site
+from callscope.wording import counted
 
 MISSING = "–"
 
@@ -38,10 +39,6 @@ def moment(value: datetime | None) -> str:
         return MISSING
     local = value.replace(tzinfo=value.tzinfo or UTC).astimezone(current_site().reports.zone)
     return f"{day(local)}, {local:%H:%M}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def label(name: str, forbidden: bool = False) -> str:

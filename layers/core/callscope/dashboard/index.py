@@ -17,7 +17,7 @@ from callscope.intake.sources import fingerprint
 from callscope.reports.rows import call_row, item_rows
 from callscope.reports.tables import FORMAT_VERSION, CallRow, ItemRow
 from callscope.results import Result
-from callscope.stores.local import INDEX_FILE, database_files
+from callscope.stores.local.store import INDEX_FILE, database_files
 
 # The rows are kept apart from the entries, which searches and listings must read quickly.
 _SCHEMA = """

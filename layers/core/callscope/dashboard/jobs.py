@@ -9,8 +9,8 @@ from pathlib import Path
 from threading import Event, Thread
 
 from callscope.errors import CallscopeError
-from callscope.stores.changes import WatchedStore
-from callscope.stores.local import DATABASE_FILE
+from callscope.stores.local.changes import WatchedStore
+from callscope.stores.local.store import DATABASE_FILE
 
 # A job rests for this many times as long as it worked, so that a large store leaves the processor to the pages.
 _REST = 3

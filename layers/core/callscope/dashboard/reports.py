@@ -14,7 +14,7 @@ from callscope.dashboard.warehouse import Warehouse, packed
 from callscope.intake.records import FileOutcome
 from callscope.reports.rows import file_rows, flow_row, topic_rows
 from callscope.reports.tables import CallRow, FileRow, FlowRow, ItemRow, TopicRow
-from callscope.stores.changes import WatchedStore
+from callscope.stores.local.changes import WatchedStore
 from callscope.stores.store import customisation_of
 
 _BATCH = 4000

@@ -17,12 +17,12 @@ from callscope.intake.ledger import Ledger
 from callscope.intake.records import LiveSummary, StoredFacts
 from callscope.intake.sources import as_version, fingerprint
 from callscope.results import Review, SafeFacts, Verdict
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 from callscope.stores.store import in_progress
 
 if TYPE_CHECKING:
-    from callscope.stores.flows import FlowShelf
-    from callscope.stores.mirror import Mirror
+    from callscope.stores.cloud.flows import FlowShelf
+    from callscope.stores.cloud.mirror import Mirror
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from callscope.dashboard.site import current_site
 from callscope.dashboard.warehouse import Record
 from callscope.flows import Flow, flow_svg
 from callscope.reports import views
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 from callscope.typed import as_key
 
 pages = Blueprint("views", __name__)

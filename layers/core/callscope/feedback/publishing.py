@@ -8,7 +8,7 @@ from callscope.feedback.traffic import Weighed
 from callscope.flows import FlowSettings, Table, build_flow, expected_questions
 
 if TYPE_CHECKING:
-    from callscope.stores.flows import FlowShelf, Publication
+    from callscope.stores.cloud.flows import FlowShelf, Publication
 
 
 @dataclass(frozen=True)

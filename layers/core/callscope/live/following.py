@@ -82,7 +82,8 @@ class LiveCall:
             Turn(speaker=turns[index].label, text=text, start=turns[index].turn.start, end=turns[index].turn.end)
             for index, text in texts.items()
         ]
-        prepared = prepare(Call(turns=spoken), self.pipeline.models, self._encodings)
+        further = [one.turn.text for index, one in enumerate(turns) if index not in near]
+        prepared = prepare(Call(turns=spoken), self.pipeline.models, self._encodings, further)
         if not prepared.names_hidden:  # It is in another language, so it is kept as silence.
             return self.record.names
         hidden: dict[int, list[Span]] = dict(zip(near, prepared.hidden, strict=True))

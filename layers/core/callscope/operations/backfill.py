@@ -11,11 +11,11 @@ from callscope.intake.sources import SourceFile, as_version, find_files, fingerp
 from callscope.intake.statuses import file_statuses
 from callscope.intake.work import Work
 from callscope.results import NotAnalyzed
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 from callscope.stores.store import Store
 
 if TYPE_CHECKING:
-    from callscope.stores.s3 import Bucket
+    from callscope.stores.cloud.s3 import Bucket
 
 _LOCAL_BATCH = 10_000
 

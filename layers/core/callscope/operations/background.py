@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from callscope.errors import StoreError
 from callscope.intake.work import Rescore
-from callscope.stores.dynamodb import RETRIES, stack_outputs
+from callscope.stores.cloud.dynamodb import RETRIES, stack_outputs
 
 POLL_SECONDS = 2.0
 # SQS's counts can lag this far behind a send.

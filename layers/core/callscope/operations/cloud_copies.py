@@ -17,12 +17,12 @@ from callscope.reports.feed import CALL, Feed, Lines, as_lines
 from callscope.reports.rows import file_rows
 from callscope.sagemaker.jobs import JOBS
 from callscope.sagemaker.scoring import ANSWERS, REQUESTS, Request, basis
-from callscope.stores.changes import CopyStore
-from callscope.stores.cloud import DOCUMENTS, FILES, CloudStore
-from callscope.stores.dynamodb import THREADS, stack_outputs
-from callscope.stores.flows import FlowShelf
-from callscope.stores.local import DATABASE_FILE, LocalStore
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.dynamodb import THREADS, stack_outputs
+from callscope.stores.cloud.flows import FlowShelf
+from callscope.stores.cloud.s3 import Bucket
+from callscope.stores.cloud.store import DOCUMENTS, FILES, CloudStore
+from callscope.stores.local.changes import CopyStore
+from callscope.stores.local.store import DATABASE_FILE, LocalStore
 
 _LEASE_SECONDS, _PATIENCE_SECONDS = 600, 300
 _OUT_OF_REACH = [

@@ -12,8 +12,8 @@ import boto3
 from callscope.intake.work import Rescore, Work
 from callscope.operations.background import Background
 from callscope.reports.rebuild import rebuild_stack
-from callscope.stores.cloud import CloudStore
-from callscope.stores.dynamodb import RETRIES, stack_outputs
+from callscope.stores.cloud.dynamodb import RETRIES, stack_outputs
+from callscope.stores.cloud.store import CloudStore
 
 Kind = Literal[
     "transcripts",

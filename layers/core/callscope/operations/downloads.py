@@ -17,9 +17,9 @@ from callscope.operations.backfill import Batch, listed, unfinished
 from callscope.readers.files import check_name
 from callscope.results import NotAnalyzed
 from callscope.settings import Settings
-from callscope.stores.arrivals import Arrivals, file_for
-from callscope.stores.dynamodb import THREADS
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.arrivals import Arrivals, file_for
+from callscope.stores.cloud.dynamodb import THREADS
+from callscope.stores.cloud.s3 import Bucket
 from callscope.stores.store import Store
 
 

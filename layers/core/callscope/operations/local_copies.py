@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from callscope.intake.records import StoredCall
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 
 
 class LocalCopies:

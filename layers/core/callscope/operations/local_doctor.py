@@ -10,7 +10,7 @@ from callscope.errors import CallscopeError
 from callscope.operations.findings import Finding, Verdict, judge_files, judge_sample, sample_call
 from callscope.pipeline import Pipeline
 from callscope.settings import Settings
-from callscope.stores.local import DATABASE_FILE, LocalStore
+from callscope.stores.local.store import DATABASE_FILE, LocalStore
 from callscope.stores.store import customisation_of, promoted_model
 
 _LEAST_FREE_BYTES = 200 * limits.MIB

@@ -11,7 +11,7 @@ from callscope.errors import StoreError
 from callscope.operations.background import messages_in
 from callscope.operations.findings import Finding, Verdict
 from callscope.operations.trial_call import TrialCall
-from callscope.stores.dynamodb import RETRIES, stack_outputs
+from callscope.stores.cloud.dynamodb import RETRIES, stack_outputs
 
 # Lambda gives a new account about this many.
 _LOW_CONCURRENCY = 50

@@ -18,9 +18,9 @@ from callscope.operations.findings import Verdict, judge_sample, sample_call
 from callscope.reports.export import file_key
 from callscope.reports.feed import CALL, Feed
 from callscope.reports.tables import CallRow
-from callscope.stores.cloud import CloudStore
-from callscope.stores.dynamodb import RETRIES, stack_outputs
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.dynamodb import RETRIES, stack_outputs
+from callscope.stores.cloud.s3 import Bucket
+from callscope.stores.cloud.store import CloudStore
 
 _Found = TypeVar("_Found")
 

@@ -1,5 +1,6 @@
 """The only step that sees unredacted speech."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from callscope.calls import Call
@@ -28,10 +29,11 @@ class Prepared:
     names_hidden: bool
 
 
-def prepare(call: Call, models: Models, encodings: Encodings) -> Prepared:
+def prepare(call: Call, models: Models, encodings: Encodings, other_texts: Sequence[str] = ()) -> Prepared:
+    """If this is only a stretch of a call, the rest helps to tell its language."""
     # Same length, so that spans found here fit the original.
     texts = [turn.text.translate(_ODD_SPACES) for turn in call.turns]
-    stated, heard = stated_language(call.language), spoken_language(texts)
+    stated, heard = stated_language(call.language), spoken_language([*texts, *other_texts])
     # English is many recognisers' default setting, so that claim yields to the words.
     language = (stated if stated != "en" else None) or heard or "en"
     role_head, redaction_head = models["roles"], models["redaction"]

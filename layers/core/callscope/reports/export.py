@@ -10,7 +10,7 @@ from callscope.reports.tables import FORMAT_VERSION, CallRow, FileRow, FlowRow, 
 
 if TYPE_CHECKING:
     from callscope.reports.feed import Feed, Lines
-    from callscope.stores.s3 import Bucket
+    from callscope.stores.cloud.s3 import Bucket
 
 FOLDER, QUERY_RESULTS = f"tables/v{FORMAT_VERSION}/", "query-results/"
 PARTITIONED: tuple[type[Row], ...] = (CallRow, ItemRow, FileRow)

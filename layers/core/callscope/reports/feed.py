@@ -16,7 +16,7 @@ from typing import Any
 import boto3
 
 from callscope.reports.tables import Row
-from callscope.stores.dynamodb import RETRIES
+from callscope.stores.cloud.dynamodb import RETRIES
 
 SHARDS, CALL = 4, "CALL#"
 _CHANGED, _LEASE, _HOME = "CHANGED", "LEASE", "HOME#"

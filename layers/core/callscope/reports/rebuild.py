@@ -10,9 +10,9 @@ import boto3
 
 from callscope.reports.export import written_partitions
 from callscope.reports.feed import CALL, Feed
-from callscope.stores.cloud import FILES
-from callscope.stores.dynamodb import RETRIES, THREADS, stack_outputs
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.dynamodb import RETRIES, THREADS, stack_outputs
+from callscope.stores.cloud.s3 import Bucket
+from callscope.stores.cloud.store import FILES
 
 
 def rebuild_stack(stack: str) -> int:

@@ -15,8 +15,8 @@ from callscope.intake.records import StoredCall
 from callscope.models.manifest import MANIFEST_FILE
 from callscope.results import Output
 from callscope.sagemaker.archive import PROGRAM
-from callscope.stores.local import LocalStore
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.s3 import Bucket
+from callscope.stores.local.store import LocalStore
 from callscope.stores.store import Store
 
 JOBS, LAST_TRAINED, CHECKPOINTS = "sagemaker/jobs/", "last-trained/", "/opt/ml/checkpoints"

@@ -135,7 +135,7 @@ def list_flows(stack: Deployed = "Callscope", as_json: Json = False) -> None:
     from callscope.cli.terminal import print_table
 
     with reaching(stack):
-        from callscope.stores.flows import FlowShelf
+        from callscope.stores.cloud.flows import FlowShelf
 
         flows = FlowShelf.of_stack(stack).publications().values()
     if as_json:
@@ -157,6 +157,6 @@ def approve(
     from callscope.cli.stores import reaching
 
     with reaching(stack):
-        from callscope.stores.flows import FlowShelf
+        from callscope.stores.cloud.flows import FlowShelf
 
         typer.echo(f"Version {FlowShelf.of_stack(stack).approve(name)} is in force for new callers.")

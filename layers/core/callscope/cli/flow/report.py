@@ -10,12 +10,13 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from callscope.cli.terminal import console, counted, plain
+from callscope.cli.terminal import console, plain
 from callscope.flows import Flow, flow_summary
 from callscope.flows.evaluation import hours_saved, longest_path
 from callscope.flows.exports.connect import without_target
 from callscope.flows.exports.outline import Box, outline
 from callscope.flows.prompts import printable
+from callscope.wording import counted
 
 _MOST_LINES = 40
 _COLOURS = {"question": "bold", "destination": "green", "fallback": "yellow"}

@@ -18,8 +18,8 @@ from botocore.config import Config
 from callscope.errors import InputError, StoreError
 from callscope.flows import Flow, Table, connect_flow, flow_svg
 from callscope.results import Output
-from callscope.stores.dynamodb import RETRIES, as_item, pages, put_if, stack_outputs
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.dynamodb import RETRIES, as_item, pages, put_if, stack_outputs
+from callscope.stores.cloud.s3 import Bucket
 
 PUBLISHED = "published/"
 _FLOWS = "FLOWS"

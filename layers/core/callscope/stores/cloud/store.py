@@ -13,10 +13,10 @@ from callscope.intake.naming import join_name
 from callscope.intake.records import FORMAT_VERSION, FileOutcome, StoredCall, StoredFacts, Tombstone
 from callscope.intake.sources import fingerprint
 from callscope.results import Result
-from callscope.stores.cloud_live import CloudLive
-from callscope.stores.dynamodb import RETRIES, Item, as_item, checked, pages, put_if, stack_outputs
-from callscope.stores.model_files import ModelFiles
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.dynamodb import RETRIES, Item, as_item, checked, pages, put_if, stack_outputs
+from callscope.stores.cloud.live import CloudLive
+from callscope.stores.cloud.model_files import ModelFiles
+from callscope.stores.cloud.s3 import Bucket
 
 DOCUMENTS, FILES, TOMBSTONES = "documents/", "FILE#", "ERASED#"
 

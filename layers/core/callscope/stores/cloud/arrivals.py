@@ -12,7 +12,7 @@ from callscope.errors import InputError, NothingToAnalyzeError
 from callscope.intake.sources import SourceFile
 from callscope.intake.work import Work
 from callscope.readers.files import refuse_over
-from callscope.stores.dynamodb import RETRIES
+from callscope.stores.cloud.dynamodb import RETRIES
 
 
 class Fetched(NamedTuple):

@@ -8,7 +8,7 @@ import boto3
 from botocore.config import Config
 
 from callscope.errors import StoreError
-from callscope.stores.dynamodb import RETRIES
+from callscope.stores.cloud.dynamodb import RETRIES
 
 if TYPE_CHECKING:
     from mypy_boto3_s3.type_defs import ObjectTypeDef

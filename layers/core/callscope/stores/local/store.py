@@ -12,7 +12,7 @@ from callscope.errors import StoreError
 from callscope.intake.naming import join_name
 from callscope.intake.records import FORMAT_VERSION, FileOutcome, StoredCall, StoredFacts, Tombstone, check_format
 from callscope.results import Result
-from callscope.stores.local_live import LIVE_TABLE, LocalLive
+from callscope.stores.local.live import LIVE_TABLE, LocalLive
 
 DATABASE_FILE, INDEX_FILE = "callscope.db", "dashboard.db"
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from callscope.stores.s3 import Bucket
+from callscope.stores.cloud.s3 import Bucket
 
 MODELS = "models/"
 

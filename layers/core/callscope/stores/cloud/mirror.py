@@ -9,9 +9,9 @@ from threading import Lock
 from boto3.dynamodb.conditions import Attr
 
 from callscope.intake.records import StoredCall
-from callscope.stores.changes import CopyStore
-from callscope.stores.cloud import CloudStore
-from callscope.stores.dynamodb import THREADS, pages
+from callscope.stores.cloud.dynamodb import THREADS, pages
+from callscope.stores.cloud.store import CloudStore
+from callscope.stores.local.changes import CopyStore
 
 _BATCH = 200
 

@@ -8,7 +8,7 @@ from typing import Any
 from boto3.dynamodb.conditions import Attr
 
 from callscope.intake.records import LiveRecord, LiveSummary
-from callscope.stores.dynamodb import Item, as_item, checked, pages, put_if
+from callscope.stores.cloud.dynamodb import Item, as_item, checked, pages, put_if
 from callscope.stores.store import LIVE_FOR
 
 # Only calls in progress have the index's key, so listing them does not read the rest.

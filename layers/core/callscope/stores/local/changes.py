@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from callscope.intake.records import FileOutcome, StoredCall
 from callscope.intake.sources import fingerprint
 from callscope.results import Result
-from callscope.stores.local import LocalStore
+from callscope.stores.local.store import LocalStore
 
 # A revision starts again at 1 when a call is deleted and added back, or when the whole store is.
 _STAMP = "? || ':' || rowid || ':' || revision || ':' || length(CAST(record AS BLOB))"

@@ -1,0 +1,1 @@
+"""A stack's tables and buckets. Everything here needs boto3."""
