@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from callscope.operations import background, dead_letters
+from callscope.operations import background, cloud_copies, dead_letters
 from callscope.stores.cloud import dynamodb
 from callscope_functions import (
     analyze,
@@ -125,5 +125,6 @@ def stack(monkeypatch):
         monkeypatch.setattr(dynamodb, "_outputs_of", lambda _: stack.outputs)
         monkeypatch.setattr(background, "POLL_SECONDS", 0)
         monkeypatch.setattr(background, "LAG_SECONDS", 0)
+        monkeypatch.setattr(cloud_copies, "THREADS", 1)  # moto cannot list versions while another thread deletes.
         monkeypatch.setattr(dead_letters, "WAIT_SECONDS", 0)
         yield stack

@@ -20,9 +20,9 @@ S3_ERRORS = ((500, "InternalError"), (503, "SlowDown"), (403, "AccessDenied"), (
 class FaultyProxy(ThreadingHTTPServer):
     daemon_threads = True
 
-    def __init__(self, emulator, kill_chance):
+    def __init__(self, emulator, kill_chance, most_kills):
         super().__init__(("127.0.0.1", 0), _Relay)
-        self.emulator, self.kill_chance, self.is_faulty = emulator, kill_chance, True
+        self.emulator, self.kill_chance, self.most_kills, self.is_faulty = emulator, kill_chance, most_kills, True
         self.url, self.random, self.injected = f"http://127.0.0.1:{self.server_port}", random.Random(0), Counter()
         self.tls = ssl.create_default_context(cafile=emulator.certificate)
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -62,7 +62,8 @@ class _Relay(BaseHTTPRequestHandler):
         self.upstream.request(self.command, self.path, body, {k: v for k, v in self.headers.items() if k != "Expect"})
         found = self.upstream.getresponse()
         content, self.idle_at = found.read(), time.monotonic() + 3
-        if proxy.is_faulty and proxy.random.random() < proxy.kill_chance:
+        may_kill = proxy.is_faulty and proxy.injected["handlers killed"] < proxy.most_kills
+        if may_kill and proxy.random.random() < proxy.kill_chance:
             proxy.kill(self.client_address[1])
         if proxy.happens("answers lost", 0.005):  # The request took effect, and the SDK will repeat it.
             self.close_connection = True

@@ -93,7 +93,7 @@ def through(proxy, queues):
     before = {name: functions.get_function_configuration(FunctionName=name) for name in names}
     changes = {"AWS_ENDPOINT_URL": proxy.url, "AWS_ENDPOINT_URL_S3": proxy.url, "FIRST_RETRY_SECONDS": "0.1"}
     for name, held in before.items():
-        timeout = 20 + CALLS // 100 if "Export" in name else held["Timeout"]  # A killed export's lease lasts so long.
+        timeout = 10 + CALLS // 100 if "Export" in name else held["Timeout"]  # A killed export's lease lasts so long.
         functions.update_function_configuration(
             FunctionName=name, Environment={"Variables": held["Environment"]["Variables"] | changes}, Timeout=timeout
         )
@@ -123,7 +123,11 @@ def test_under_faults_every_file_ends_as_in_a_clean_run_and_the_reports_agree(em
     print(f"The clean run took {time.monotonic() - began:.0f} s.")
 
     analyzer, chance = boto3.resource("sqs").Queue(resource("Second", "::Queue", "Analyzer")), random.Random(2)
-    proxy, (first, last), sent = FaultyProxy(emulator, kill_chance=max(0.002, 0.5 / CALLS)), files_of("faulty"), 0
+    proxy, (first, last), sent = (
+        FaultyProxy(emulator, kill_chance=max(0.002, 2 / CALLS), most_kills=CALLS // 20),
+        files_of("faulty"),
+        0,
+    )
     with through(proxy, queues), events_held_back() as take:
         late = []
         for files in (first, last):

@@ -163,7 +163,7 @@ def test_a_spike_is_announced_once_and_not_for_old_calls(stack, monkeypatch, day
     )
     for _ in range(2):
         topics.handler(SCHEDULE, CONTEXT)
-    internet = [one.id for one in customisation_of(stack.store).topics.topics if "internet" in one.examples[0]]
+    internet = [one.id for one in customisation_of(stack.store).topics.topics if "internet" in one.name.lower()]
     assert [one["detail"] for one in stack.alerts()] == [{"stack": "test", "topic": internet[0]}] * expected
 
 
