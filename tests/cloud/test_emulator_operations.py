@@ -82,8 +82,8 @@ def test_a_call_is_followed_live_replaced_by_its_transcript_and_erased_and_its_s
 def test_a_backfill_takes_what_was_there_once_and_a_rescore_keeps_its_surveys(second, store, cli, write):
     put("old/a.json", native(BILLING, id="old-a"))
     put("old/b.jsonl", json_lines(native(DELIVERY, id="old-b"), native(BILLING, id="old-c")))
-    assert "2 files; 0 were done" in cli("backfill", "--stack", "Second").stdout
-    assert "0 files; 2 were done" in cli("backfill", "--stack", "Second").stdout
+    assert "2 files; 0 done" in cli("backfill", "--stack", "Second").stdout
+    assert "0 files; 2 done" in cli("backfill", "--stack", "Second").stdout
     for call_id in (one.id for one in store.results(with_turns=False) if not one.id.startswith("old-")):
         store.delete_call(call_id)
 

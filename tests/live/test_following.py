@@ -44,6 +44,18 @@ def test_any_order_and_any_repeats_give_the_purpose_and_never_hold_a_secret(pipe
     assert [secret for secret in SECRETS if secret in " ".join(one.model_dump_json() for one in records)] == []
 
 
+def test_an_echo_and_swapped_labels_are_judged_as_in_the_finished_call(pipeline):
+    swapped = {"agent": "customer", "customer": "agent"}
+    lines = [(swapped[speaker], text, 5 * at, 5 * at + 4) for at, (speaker, text) in enumerate(BILLING)]
+    lines.insert(4, ("agent", BILLING[4][1], 19.9, 24))
+    final, (*_, record) = pipeline.analyze(call(lines)), follow(pipeline, *(native([line], id="c") for line in lines))
+    assert (final.roles, sum(turn.echo for turn in final.turns)) == ("corrected", 1)
+    assert [(one.turn.speaker, one.turn.echo) for one in record.turns] == [
+        (turn.speaker, turn.echo) for turn in final.turns
+    ]
+    assert record.purpose.text == final.purpose.text
+
+
 def test_early_pieces_give_a_purpose_and_then_yield_to_their_whole_turn(pipeline):
     whole = segment(1, *BILLING[1])
     piece = whole["Transcript"] | {

@@ -47,7 +47,7 @@ def into_stack(stack: str, location: str | None, folder: Path, *, waits: bool) -
         for left in queue.draining() if waits and sent else ():
             say(f"{counted(sent, 'file')} queued, about {left:,} to go")
         failed = messages_in(letters) if waits else 0
-    typer.echo(f"{'Worked through' if waits else 'Queued'} {counted(sent, 'file')}; {seen - sent:,} were done already.")
+    typer.echo(f"{'Worked through' if waits else 'Queued'} {counted(sent, 'file')}; {seen - sent:,} done already.")
     typer.echo(f"`callscope status --problems --stack {stack}` lists any that were rejected or failed.")
     return not failed
 

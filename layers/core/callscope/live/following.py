@@ -14,7 +14,7 @@ from callscope.models.encoder import Encodings
 from callscope.models.features import initiator
 from callscope.pipeline import Pipeline
 from callscope.preparation.language import stated_language
-from callscope.preparation.prepare import prepare
+from callscope.preparation.prepare import Prepared, prepare
 from callscope.preparation.redaction.spans import Span, apply_masks
 from callscope.results import RedactedTurn
 from callscope.speakers import name_words, named_role
@@ -57,9 +57,7 @@ class LiveCall:
         if at >= _MOST_TURNS or sum(one.turn.is_speech for one in turns[:at]) >= enough:
             return
         turns.insert(at, new)
-        # Roles that the labels do not give are worked out from the whole call.
-        reach = len(turns) if any(one.label and named_role(one.label) == "unknown" for one in turns) else _CONTEXT
-        names = self._redact(turns, range(max(at - reach, 0), min(at + reach + 1, len(turns))), at, utterance)
+        names = self._redact(turns, at, utterance)
         self.record = self.record.model_copy(update={"turns": turns[:_MOST_TURNS], "names": names})
         self._select()
         self._hide_rare_words(at)
@@ -75,15 +73,32 @@ class LiveCall:
             turn=RedactedTurn(speaker=role, text=apply_masks("", ()), start=utterance.start, end=utterance.end),
         )
 
-    def _redact(self, turns: list[LiveTurn], near: range, at: int, utterance: Utterance) -> list[str]:
+    def _prepare(self, turns: list[LiveTurn], texts: list[str], at: int) -> tuple[range, Prepared]:
+        """The new turn's neighbours are enough, unless roles or echoes must be weighed over the whole call."""
+
+        def prepared(near: range) -> tuple[range, Prepared]:
+            spoken = [
+                Turn(
+                    speaker=turns[index].label,
+                    text=texts[index],
+                    start=turns[index].turn.start,
+                    end=turns[index].turn.end,
+                )
+                for index in near
+            ]
+            further = texts[: near.start] + texts[near.stop :]
+            return near, prepare(Call(turns=spoken), self.pipeline.models, self._encodings, further)
+
+        if all(one.label in (None, one.turn.speaker) or one.turn.speaker == "system" for one in turns):
+            near, found = prepared(range(max(at - _CONTEXT, 0), min(at + _CONTEXT + 1, len(turns))))
+            if found.roles != "corrected" and not any(turn.echo for turn in found.turns):
+                return near, found
+        return prepared(range(len(turns)))
+
+    def _redact(self, turns: list[LiveTurn], at: int, utterance: Utterance) -> list[str]:
         """Fills in the new turn, masks whatever it gives away in the others, and returns the names now known."""
-        texts = {index: utterance.text if index == at else turns[index].turn.text for index in near}
-        spoken = [
-            Turn(speaker=turns[index].label, text=text, start=turns[index].turn.start, end=turns[index].turn.end)
-            for index, text in texts.items()
-        ]
-        further = [one.turn.text for index, one in enumerate(turns) if index not in near]
-        prepared = prepare(Call(turns=spoken), self.pipeline.models, self._encodings, further)
+        texts = [utterance.text if index == at else one.turn.text for index, one in enumerate(turns)]
+        near, prepared = self._prepare(turns, texts, at)
         if not prepared.names_hidden:  # It is in another language, so it is kept as silence.
             return self.record.names
         hidden: dict[int, list[Span]] = dict(zip(near, prepared.hidden, strict=True))
@@ -94,8 +109,8 @@ class LiveCall:
         names = {*self.record.names, *map(self._mark, found)}
 
         for index, one in enumerate(turns):
-            turn, text, spans = one.turn, texts.get(index, one.turn.text), hidden.get(index, [])
-            if index == at or (index in near and len(near) == len(turns)):
+            turn, text, spans = one.turn, texts[index], hidden.get(index, [])
+            if index == at or len(near) == len(turns):
                 turn = prepared.turns[index - near.start]
             if found or (names and index == at):
                 spans += mentions(text, (lambda word: self._mark(word) in names) if index == at else found.__contains__)

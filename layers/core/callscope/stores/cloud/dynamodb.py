@@ -24,12 +24,20 @@ RETRIES = Config(retries={"mode": "standard", "max_attempts": 8})
 def stack_outputs(name: str, *keys: str) -> list[str]:
     outputs = _outputs_of(name)
     if not outputs.keys() >= set(keys):
-        raise StoreError(f"{name} is not a deployed Callscope stack, or is of an older release; run `npx cdk deploy`")
+        raise StoreError(f"the stack {name} is of an older release, or not Callscope's; run `npx cdk deploy`")
     return [outputs[key] for key in keys]
 
 
 def _outputs_of(name: str) -> dict[str, str]:
-    (stack,) = boto3.client("cloudformation", config=RETRIES).describe_stacks(StackName=name)["Stacks"]
+    client = boto3.client("cloudformation", config=RETRIES)
+    try:
+        (stack,) = client.describe_stacks(StackName=name)["Stacks"]
+    except ClientError as error:
+        if error.response["Error"]["Code"] != "ValidationError":
+            raise
+        raise StoreError(
+            f"{client.meta.region_name} has no stack {name}; check its name, and AWS_DEFAULT_REGION"
+        ) from None
     return {output["OutputKey"]: output["OutputValue"] for output in stack.get("Outputs", ())}
 
 
