@@ -19,7 +19,7 @@ from callscope.stores.cloud.dynamodb import as_item
 from callscope.stores.cloud.s3 import Bucket
 
 CALLS, BATCH = 20_000, 500
-_NAMED = ("RESULTS_TABLE", "INTAKE_TABLE", "TRANSCRIPTS_BUCKET", "STACK_NAME", "FEED_TABLE")
+_NAMED = ("RESULTS_TABLE", "INTAKE_TABLE", "LIVE_TABLE", "TRANSCRIPTS_BUCKET", "STACK_NAME", "FEED_TABLE")
 
 
 def records() -> Iterator[dict[str, Any]]:

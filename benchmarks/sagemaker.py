@@ -41,7 +41,7 @@ def training(pipeline: Pipeline, path: Path) -> None:
         "Hierarchical LSTM, the same": (partial(fit_lstm, lessons, encoder, settings), 0.003),
     }
     runs = {name: (run, share * len(lessons.train)) for name, (run, share) in runs.items()}
-    runs["2DTUnet, 100 steps"] = partial(fit_similarity, material, dev, matrices, SimilaritySettings(20), None), 0.2
+    runs["2DTUnet, 100 steps"] = partial(fit_similarity, material, dev, matrices, SimilaritySettings(20), 0, None), 0.2
     print(f"| Training, with the texts encoded | On {DEVICE.type} |\n|---|---|")
     for name, (run, units) in runs.items():
         run()

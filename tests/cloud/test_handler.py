@@ -2,6 +2,7 @@ import io
 import json
 import logging
 
+import openpyxl
 import pytest
 
 from callscope import analyze
@@ -46,6 +47,15 @@ def test_a_bad_file_is_recorded_once_and_only_a_passing_fault_is_retried(stack):
     ]
     assert stack.deliver(*bodies) == [2]
     assert [status for status, _, _ in stack.statuses()] == ["failed", "rejected", "analyzed", "skipped", "skipped"]
+
+
+def test_a_workbook_in_the_inbox_is_read(stack):
+    workbook = openpyxl.Workbook()
+    for row in [("Call ID", "Speaker", "Text"), *(("c1", *line) for line in BILLING)]:
+        workbook.active.append(row)
+    workbook.save(saved := io.BytesIO())
+    stack.deliver(stack.upload("March.xlsx", saved.getvalue()))
+    assert stack.store.get_call("c1").result.purpose.turn == 1
 
 
 def test_object_metadata_gives_facts(stack):

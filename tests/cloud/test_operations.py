@@ -130,6 +130,13 @@ def test_a_backfill_into_the_local_store_downloads_only_what_it_lacks(stack, cli
     assert "Analysed 1 call from 2 files; 2 done already" in cli("backfill", f"s3://{BUCKET}/calls/").stdout
 
 
+def test_a_rescore_that_ends_in_dead_letters_says_so(stack, cli, monkeypatch):
+    stack.deliver(stack.upload("a.json", native(BILLING)))
+    monkeypatch.setattr(background.Background, "send", lambda *_: stack.dead_letters.send_message(MessageBody="{}"))
+    answer = cli("rescore", *ON_STACK)
+    assert (answer.exit_code, "callscope redrive" in answer.stdout) == (1, True)
+
+
 def test_messages_that_sqs_refuses_from_a_batch_are_sent_again(stack, monkeypatch):
     queue = background.Background("test")
     send = queue._sqs.send_message_batch

@@ -27,11 +27,11 @@ _MOST_LISTED = 20
 def into_stack(stack: str, location: str | None, folder: Path, *, waits: bool) -> bool:
     """Whether everything was accepted, as far as is known."""
     with open_store(folder, stack) as store, status_line() as say:
-        from callscope.operations.background import Background, messages_in
+        from callscope.operations.background import Background
         from callscope.stores.cloud.dynamodb import THREADS, stack_outputs
         from callscope.stores.cloud.s3 import Bucket
 
-        letters, *readable = stack_outputs(stack, "DeadLetterQueue", "InboxLocation", "BackfillLocation")
+        readable = stack_outputs(stack, "InboxLocation", "BackfillLocation")
         bucket, prefix = _split(location := location or readable[1])
         if not f"s3://{bucket}/{prefix}".startswith(tuple(readable)):
             raise CallscopeError(
@@ -46,9 +46,11 @@ def into_stack(stack: str, location: str | None, folder: Path, *, waits: bool) -
                 say(f"{counted(seen, 'file')} found, {sent:,} queued")
         for left in queue.draining() if waits and sent else ():
             say(f"{counted(sent, 'file')} queued, about {left:,} to go")
-        failed = messages_in(letters) if waits else 0
+        failed = queue.has_failures()
     typer.echo(f"{'Worked through' if waits else 'Queued'} {counted(sent, 'file')}; {seen - sent:,} done already.")
     typer.echo(f"`callscope status --problems --stack {stack}` lists any that were rejected or failed.")
+    if failed:
+        typer.echo(f"Some failed. Fix the cause, and run `callscope redrive --stack {stack}`.")
     return not failed
 
 

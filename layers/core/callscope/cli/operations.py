@@ -71,7 +71,8 @@ def rescore(
     from callscope.cli.rescore import rescore_here, rescore_in_stack
 
     if stack and not model:
-        rescore_in_stack(context.obj, stack, only_waiting=waiting, waits=wait)
+        if not rescore_in_stack(context.obj, stack, only_waiting=waiting, waits=wait):
+            raise typer.Exit(SOME_REJECTED)
     else:
         rescore_here(context.obj, stack, model, workers, only_waiting=waiting)
 
@@ -79,9 +80,7 @@ def rescore(
 @reporting_errors
 def erase(
     context: typer.Context,
-    calls: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="Calls' ids, or their files' names.")
-    ] = None,
+    calls: Annotated[list[str] | None, typer.Argument(metavar="ID", help="Calls' ids, or their files' names.")] = None,
     customers: Annotated[
         list[str] | None,
         typer.Option("--customer", metavar="ID", help="A customer as your files name them, or their hash. Repeatable."),

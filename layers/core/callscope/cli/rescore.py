@@ -28,8 +28,8 @@ def rescore_here(
     typer.echo(f"Scored {counted(len(ids), 'call')} again.")
 
 
-def rescore_in_stack(folder: Path, stack: str, *, only_waiting: bool, waits: bool) -> None:
-    """The stack does the work, with its own model, and behind any new calls."""
+def rescore_in_stack(folder: Path, stack: str, *, only_waiting: bool, waits: bool) -> bool:
+    """The stack does the work, with its own model, and behind any new calls. False if some is known to have failed."""
     with open_store(folder, stack) as store, status_line() as say:
         from callscope.operations.background import Background
 
@@ -38,7 +38,11 @@ def rescore_in_stack(folder: Path, stack: str, *, only_waiting: bool, waits: boo
         messages = queue.rescore(ids)
         for left in queue.draining() if waits and messages else ():
             say(f"About {min(left / messages, 1):.0%} of {counted(len(ids), 'call')} to go")
+        if queue.has_failures():
+            typer.echo(f"Some calls were not scored. Fix the cause, and run `callscope redrive --stack {stack}`.")
+            return False
     typer.echo(f"{'Scored' if waits else 'The stack will score'} {counted(len(ids), 'call')} again.")
+    return True
 
 
 def _score(result: Result, pipeline: Pipeline) -> Result:

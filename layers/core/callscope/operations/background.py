@@ -22,7 +22,13 @@ _ZEROS = 3
 
 class Background:
     def __init__(self, stack: str) -> None:
-        self._sqs, (self._url,) = boto3.client("sqs", config=RETRIES), stack_outputs(stack, "BackgroundQueue")
+        self._sqs = boto3.client("sqs", config=RETRIES)
+        self._url, self._dead_letters = stack_outputs(stack, "BackgroundQueue", "DeadLetterQueue")
+        self._dead_before = messages_in(self._dead_letters)
+
+    def has_failures(self) -> bool:
+        """Whether there are more dead letters than when this was made."""
+        return messages_in(self._dead_letters) > self._dead_before
 
     def waiting(self) -> int:
         return messages_in(self._url)
