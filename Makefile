@@ -12,7 +12,7 @@ export JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION := 1
 install = $(BIN)/uv export --color never --quiet --frozen --no-hashes --no-default-groups --prune torch $(1) \
 	| $(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --requirements -
 
-.PHONY: demo screenshot setup test pytest fault-run lint format bench figures comparisons model synth-app
+.PHONY: demo screenshot setup test fault-run lint format bench figures comparisons model synth-app
 
 # The dashboard runs until Ctrl+C. SERVE holds further options for it, such as `--port 9000`.
 SERVE ?= --open
@@ -29,12 +29,8 @@ screenshot: build/demo/.built $(STAMPS)/dev
 
 setup: $(STAMPS)/base
 
-test:
-	$(MAKE) --jobs 2 lint pytest
-
-# Three processes for two cores, since the emulator's tests spend much of their time waiting.
-pytest: $(STAMPS)/dev node_modules/.package-lock.json build/emulator/.installed
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
+test: lint node_modules/.package-lock.json build/emulator/.installed
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 fault-run: $(STAMPS)/dev node_modules/.package-lock.json build/emulator/.installed
 	FAULT_RUN_CALLS=5000 OMP_NUM_THREADS=1 $(BIN)/pytest -s tests/cloud/test_emulator_faults.py

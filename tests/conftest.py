@@ -34,16 +34,10 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests stay in one process with their fixtures, as do all that build the layer. Slow ones start first."""
+    """A file's tests stay in one process with their fixtures, as do all that build the layer."""
     for item in items:
         builds_layer = item.path.name.startswith(("test_emulator", "test_template", "test_quicksight"))
         item.add_marker(pytest.mark.xdist_group("cdk" if builds_layer else item.path.stem))
-    items.sort(
-        key=lambda item: (
-            not item.path.name.startswith("test_emulator"),
-            item.path.parent.name not in ("training", "sagemaker"),
-        )
-    )
 
 
 @pytest.fixture(scope="session")
