@@ -42,11 +42,11 @@ def agreement(strengths: np.ndarray, truth: np.ndarray, thresholds: Sequence[flo
     return max(float(((strengths >= threshold) == truth).mean()) for threshold in thresholds)
 
 
-def compare(corpora: Path, tests: Sequence[Path], pipeline: Pipeline, draws: int = DRAWS) -> None:
+def compare(corpora: Path, tests: Sequence[Path], pipeline: Pipeline) -> None:
     matcher, chance = Matcher(pipeline.models["similarity"]), random.Random(0)
     encoder, without_network = matcher.head.encoder, CosineMatcher(matcher.head)
     said = {group.id: group.examples for group in groups_in(load_corpus(corpora / "spoken/train.jsonl.gz").prepared)}
-    items = [(name, matcher.prepare(chance.sample(said[name], 5))) for name in BEHAVIOURS for _ in range(draws)]
+    items = [(name, matcher.prepare(chance.sample(said[name], 5))) for name in BEHAVIOURS for _ in range(DRAWS)]
     for path in tests:
         found, truths = defaultdict(list), []
         for call in (call for call in load_corpus(path).calls if call.labels.checks):

@@ -52,7 +52,7 @@ class Function(Construct):
     ) -> None:
         super().__init__(scope, name)
         self._dead_letters = shared.dead_letters
-        self.logs = log_group = shared.storage.log_group(self, "Logs")
+        log_group = shared.storage.log_group(self, "Logs")
         self.role = iam.Role(self, "Role", assumed_by=iam.ServicePrincipal("lambda.amazonaws.com"))
         log_group.grant_write(self.role)
         shared.storage.share_key(self.role)

@@ -10,7 +10,7 @@ from constructs import Construct
 
 from callscope.intake.records import LiveSummary
 from callscope.stores.cloud.live import OPEN_INDEX, OPEN_KEY
-from callscope.stores.cloud.store import FILES, TOMBSTONES
+from callscope.stores.cloud.store import FILES, NAMES, TOMBSTONES
 from callscope_infra.exemptions import exempt
 from callscope_infra.function import allow
 from callscope_infra.storage import Storage, text_key
@@ -70,7 +70,7 @@ class ResultStore(Construct):
         return [
             *self.read_calls(),
             allow("dynamodb:PutItem", self.results.table_arn),
-            self.on_intake("dynamodb:PutItem", "NAME#"),
+            self.on_intake("dynamodb:PutItem", NAMES),
             self.on_objects("s3:PutObject s3:DeleteObject", "transcripts/"),
         ]
 
@@ -78,7 +78,7 @@ class ResultStore(Construct):
         return allow("dynamodb:Scan", self.results.table_arn)
 
     def record_intake(self) -> iam.PolicyStatement:
-        return self.on_intake("dynamodb:Query dynamodb:PutItem", "NAME#", FILES)
+        return self.on_intake("dynamodb:Query dynamodb:PutItem", NAMES, FILES)
 
     def read_tombstones(self) -> iam.PolicyStatement:
         """No function can write or remove one."""

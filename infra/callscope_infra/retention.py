@@ -4,7 +4,7 @@ from aws_cdk import Duration, Size
 from constructs import Construct
 
 from callscope.reports.export import FOLDER
-from callscope.stores.cloud.store import FILES
+from callscope.stores.cloud.store import FILES, NAMES
 from callscope_infra.call_flows import CallFlows
 from callscope_infra.function import LONGEST, Function, Shared, allow
 from callscope_infra.report_feed import ReportFeed
@@ -30,7 +30,7 @@ class Retention(Function):
                 allow("dynamodb:Scan", store.results.table_arn, store.intake.table_arn),
                 allow("dynamodb:DeleteItem", store.results.table_arn, store.live.table_arn),
                 allow("dynamodb:Query dynamodb:DeleteItem", flows.table.table_arn),
-                store.on_intake("dynamodb:Query dynamodb:PutItem dynamodb:DeleteItem", "NAME#", FILES),
+                store.on_intake("dynamodb:Query dynamodb:PutItem dynamodb:DeleteItem", NAMES, FILES),
                 allow("s3:ListBucketVersions", store.transcripts.bucket_arn, feed.bucket.bucket_arn),
                 store.on_objects(
                     "s3:DeleteObject s3:DeleteObjectVersion", "transcripts/", "documents/topics/", "sagemaker/"

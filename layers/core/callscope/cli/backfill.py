@@ -64,7 +64,8 @@ def into_local(location: str, folder: Path, settings: Settings, workers: int | N
             for outcome in chain(batch.refused, analysed):
                 _count(outcome, counts)
                 say(f"{counted(counts['files'], 'file')}, {counted(counts['calls'], 'call')}")
-    apply_retention(folder, settings.retention_days)
+    if settings.retention_days:
+        apply_retention(folder, settings.retention_days)
     notes = "".join(f"; {counts[name]:,} {name}" for name in ("done already", "skipped", "rejected") if counts[name])
     typer.echo(f"Analysed {counted(counts['calls'], 'call')} from {counted(counts['files'], 'file')}{notes}.")
     return not counts["rejected"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 
 from callscope.cli.stores import customer_settings, open_store
-from callscope.cli.terminal import console, plain, tracked
+from callscope.cli.terminal import console, first_lines, plain, tracked
 from callscope.operations.erasure import Copies
 from callscope.operations.erasure_request import Erased, ErasureRequest
 from callscope.operations.local_copies import LocalCopies
@@ -14,8 +14,6 @@ from callscope.operations.retention import expire_calls, expire_records
 from callscope.stores.local.store import LocalStore, stack_copy
 from callscope.stores.store import Store
 from callscope.wording import counted
-
-_MOST_LISTED = 20
 
 
 def erase(
@@ -61,9 +59,7 @@ def print_erased(done: Erased, *, dry_run: bool) -> None:
         _print_some(done.not_reached)
 
 
-def apply_retention(folder: Path, days: int | None) -> None:
-    if not days:
-        return
+def apply_retention(folder: Path, days: int) -> None:
     with LocalStore(folder) as store:
         calls = expire_calls(store, LocalCopies(store), days).erased
         if calls + expire_records(store, days):
@@ -73,7 +69,7 @@ def apply_retention(folder: Path, days: int | None) -> None:
 
 
 def _print_some(lines: Sequence[str]) -> None:
-    for line in [*lines[:_MOST_LISTED], *["… --json lists them all"] * (len(lines) > _MOST_LISTED)]:
+    for line in first_lines(lines):
         console.print(plain(f"  {line}"), soft_wrap=True)
 
 

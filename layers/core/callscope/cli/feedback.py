@@ -10,15 +10,13 @@ import typer
 
 from callscope.cli.shell import SOME_REJECTED
 from callscope.cli.stores import open_store
-from callscope.cli.terminal import console, plain
+from callscope.cli.terminal import console, first_lines, plain
 from callscope.feedback.joining import by_call, join
 from callscope.feedback.rows import FeedbackFile
 from callscope.intake.sources import local_file
 from callscope.readers.files import naming
 from callscope.stores.store import Store
 from callscope.wording import counted
-
-_MOST_LISTED = 20
 
 
 def import_feedback(
@@ -40,7 +38,7 @@ def import_feedback(
             "ambiguous": [f"line {row.line}: several calls are named {row.call}" for row in joined.ambiguous],
         }
         for name, lines in lists.items():
-            for line in lines[:_MOST_LISTED] + ["… --json lists them all"] * (len(lines) > _MOST_LISTED):
+            for line in first_lines(lines):
                 console.print(plain(name, "red" if name == "rejected" else "yellow"), plain(line), soft_wrap=True)
         notes = [f"{len(lines):,} {name}" for name, lines in lists.items() if lines] + found.notes
         summary = f"Joined a {noun} to {counted(joined.calls, 'call')}{''.join(f'; {note}' for note in notes)}."

@@ -78,7 +78,6 @@ def analyze(
 ) -> None:
     """Analyse transcripts and keep the results."""
     from callscope.cli.analyze import run, settings_from
-    from callscope.cli.erase import apply_retention
 
     settings = settings_from(
         time_zone=time_zone,
@@ -90,7 +89,10 @@ def analyze(
         retention_days=retention_days,
     )
     is_whole = run(paths, context.obj, settings, workers, as_json=as_json)
-    apply_retention(context.obj, retention_days)
+    if retention_days:
+        from callscope.cli.erase import apply_retention
+
+        apply_retention(context.obj, retention_days)
     if not is_whole:
         raise typer.Exit(SOME_REJECTED)
 

@@ -7,7 +7,6 @@ from rich.table import Column, Table
 from callscope.cli.terminal import console, plain, print_table, shortened
 from callscope.errors import CallscopeError
 from callscope.intake.ledger import Ledger
-from callscope.intake.naming import call_name
 from callscope.results import Quality, RedactedTurn, Result, SideTalk
 from callscope.stores.store import Store
 from callscope.wording import counted
@@ -15,16 +14,11 @@ from callscope.wording import counted
 _COLOURS = {"agent": "blue", "customer": "green", "negative": "red", "positive": "green"}
 
 
-def find_ids(store: Store, wanted: str) -> list[str]:
-    """The one call with that id, or from a file of that name, or none."""
-    ids = wanted and (Ledger(store).calls_called(wanted) or Ledger(store).calls_called(call_name(wanted) or wanted))
+def find_call(store: Store, wanted: str) -> Result:
+    ids = Ledger(store).calls_meant(wanted)
     if len(ids) > 1:
         raise CallscopeError(f"{len(ids)} calls are named {wanted}; give one of {', '.join(ids[:10])}")
-    return list(ids)
-
-
-def find_call(store: Store, wanted: str) -> Result:
-    if not (found := next(map(store.get_call, find_ids(store, wanted)), None)):
+    if not (found := store.get_call(ids[0]) if ids else None):
         raise CallscopeError(
             f"no call has the id {wanted}; give an id that `callscope analyze` printed, or a file's name"
         )

@@ -12,6 +12,8 @@ from rich.text import Text
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 
+_MOST_LISTED = 20
+
 _Thing = TypeVar("_Thing")
 
 console = Console(markup=False, highlight=False, emoji=False)
@@ -24,6 +26,10 @@ def plain(text: str, style: str = "") -> Text:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[:most].rsplit(" ", 1)[0] + "…"
+
+
+def first_lines(lines: Sequence[str]) -> Sequence[str]:
+    return lines if len(lines) <= _MOST_LISTED else [*lines[:_MOST_LISTED], "… --json lists them all"]
 
 
 def print_table(names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from callscope.analyses.quality.verdicts import with_review
 from callscope.errors import NothingToAnalyzeError
 from callscope.facts import fill_gaps
-from callscope.intake.naming import join_name
+from callscope.intake.naming import join_name, names_meant
 from callscope.intake.records import IdOrigin, StoredCall, StoredFacts
 from callscope.intake.sources import fingerprint
 from callscope.intake.tombstones import ERASED, call_key, was_erased
@@ -66,6 +66,9 @@ class Ledger:
     def calls_called(self, name: str) -> list[str]:
         """The calls that a survey or review of this name could be about."""
         return [name] if self._store.get_call(name) else self._store.ids_named(name)
+
+    def calls_meant(self, typed: str) -> list[str]:
+        return next(filter(None, map(self.calls_called, names_meant(typed))), [])
 
     def _admit(self, result: Result) -> None:
         if was_erased(result, self._store):

@@ -30,6 +30,11 @@ def call_name(path: str) -> str:
     return contact_id(path) or shared_path(path).name[:_LONGEST_NAME]
 
 
+def names_meant(typed: str) -> list[str]:
+    """A user may type a call's id or its file's name."""
+    return [name for name in (typed, call_name(typed)) if name]
+
+
 def id_from_location(file: SourceFile, settings: Settings) -> str:
     """The call's name, then a mark that keeps like names in different folders apart."""
     mark = fingerprint(str(shared_path(file.location)))[:10]

@@ -51,9 +51,13 @@ def word_pairs(text: str) -> set[str]:
     return set(map(" ".join, pairwise(["", *unmasked_words(text)])))
 
 
+def spoken_pairs(result: Result) -> set[str]:
+    return word_pairs(" ".join(turn.text for turn in result.turns))
+
+
 def _sketch(result: Result) -> str:
     """MinHash, keeping the lowest byte of each minimum, which is too little to tell what was said."""
-    pairs = word_pairs(" ".join(turn.text for turn in result.turns)) or {""}
+    pairs = spoken_pairs(result) or {""}
     hashes = b"".join(hashlib.shake_128(pair.encode()).digest(4 * _SKETCH_BYTES) for pair in pairs)
     return bytes(np.frombuffer(hashes, "<u4").reshape(-1, _SKETCH_BYTES).min(axis=0).astype(np.uint8)).hex()
 

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from callscope.preparation.redaction.numerals import find_runs, without_ordinary
+from callscope.preparation.redaction.redact import name_words
 from callscope.preparation.redaction.spans import Span
 from callscope.preparation.redaction.tagger import WORD
 
@@ -20,8 +21,7 @@ def possible_parts(text: str) -> Iterator[Span]:
 
 
 def names_in(text: str, hidden: Iterable[Span]) -> set[str]:
-    found = (word for span in hidden if span.kind == "NAME" for word in WORD.findall(text[span.start : span.end]))
-    return {word.lower() for word in found if len(word) > 2} - _NOT_NAMES
+    return name_words(text, hidden) - _NOT_NAMES
 
 
 def rare_words(text: str, token_starts: Sequence[int]) -> Iterator[Span]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import boto3
 from pydantic import BaseModel
@@ -9,6 +10,9 @@ from pydantic import BaseModel
 from callscope.errors import StoreError
 from callscope.intake.work import Rescore
 from callscope.stores.cloud.dynamodb import RETRIES, stack_outputs
+
+if TYPE_CHECKING:
+    from mypy_boto3_sqs import SQSClient
 
 POLL_SECONDS = 2.0
 # SQS's counts can lag this far behind a send.
@@ -24,14 +28,14 @@ class Background:
     def __init__(self, stack: str) -> None:
         self._sqs = boto3.client("sqs", config=RETRIES)
         self._url, self._dead_letters = stack_outputs(stack, "BackgroundQueue", "DeadLetterQueue")
-        self._dead_before = messages_in(self._dead_letters)
+        self._dead_before = messages_in(self._dead_letters, self._sqs)
 
     def has_failures(self) -> bool:
         """Whether there are more dead letters than when this was made."""
-        return messages_in(self._dead_letters) > self._dead_before
+        return messages_in(self._dead_letters, self._sqs) > self._dead_before
 
     def waiting(self) -> int:
-        return messages_in(self._url)
+        return messages_in(self._url, self._sqs)
 
     def send(self, messages: Sequence[BaseModel]) -> None:
         """Waits first, if the queue is long."""
@@ -68,9 +72,9 @@ class Background:
         raise StoreError(f"the queue refused a message ({answer['Failed'][0]['Code']}); run the command again")
 
 
-def messages_in(queue_url: str) -> int:
+def messages_in(queue_url: str, sqs: "SQSClient | None" = None) -> int:
     """Waiting, or being worked on."""
-    found = boto3.client("sqs", config=RETRIES).get_queue_attributes(
+    found = (sqs or boto3.client("sqs", config=RETRIES)).get_queue_attributes(
         QueueUrl=queue_url, AttributeNames=["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"]
     )
     return sum(map(int, found["Attributes"].values()))

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal
 
 import boto3
@@ -63,6 +63,8 @@ class _Router:
         self._setup, self._uploads, self._flows = stack_outputs(
             stack, "SetupBucket", "UploadsQueue", "CallFlowFunction"
         )
+        self._invoke = partial(boto3.client("lambda", config=RETRIES).invoke, InvocationType="Event")
+        self._send = boto3.client("sqs", config=RETRIES).send_message
         # These letters do not say which calls they were about, so one pass over the table answers them all.
         self._rebuild, self._score_waiting = cache(lambda: rebuild_stack(stack)), cache(self._rescore_waiting)
 
@@ -85,10 +87,8 @@ class _Router:
             # There a file has a function to itself, with the most time and memory.
             return "transcripts", lambda: self._background.send([work.model_copy(update={"is_large": True})])
         if work.key.startswith("flows/"):
-            invoke = boto3.client("lambda", config=RETRIES).invoke
-            return "business tables", lambda: invoke(FunctionName=self._flows, InvocationType="Event", Payload=body)
-        send = boto3.client("sqs", config=RETRIES).send_message
-        return "setup files", lambda: send(QueueUrl=self._uploads, MessageBody=body)
+            return "business tables", partial(self._invoke, FunctionName=self._flows, Payload=body)
+        return "setup files", partial(self._send, QueueUrl=self._uploads, MessageBody=body)
 
     def _rescore_waiting(self) -> None:
         results = CloudStore.of_stack(self._stack).results(with_turns=False)

@@ -9,7 +9,7 @@ from callscope.feedback.topics import DISCOVERED, without_examples
 from callscope.intake.ledger import Ledger
 from callscope.intake.naming import join_name
 from callscope.intake.records import StoredCall
-from callscope.intake.tombstones import call_key, nameless, tombstone, word_pairs
+from callscope.intake.tombstones import call_key, nameless, spoken_pairs, tombstone, word_pairs
 from callscope.results import Redacted
 from callscope.stores.store import Store, customisation_of
 
@@ -46,7 +46,7 @@ def erase_calls(store: Store, copies: Copies, call_ids: Sequence[str], *, bars_r
 
     def delete(call: StoredCall) -> None:
         for name in {call.result.id, join_name(call.result.id)}:
-            if doomed.issuperset(Ledger(store).calls_called(name)):
+            if name == call.result.id or doomed.issuperset(Ledger(store).calls_called(name)):
                 _drop_name(store, name)
         for outcome in store.outcomes_of(call.origin.file) if call.origin.place is None else ():
             if outcome.version == call.origin.version:
@@ -57,12 +57,11 @@ def erase_calls(store: Store, copies: Copies, call_ids: Sequence[str], *, bars_r
     return calls
 
 
-def erase_awaited(store: Store, name: str) -> bool:
-    """For a call known only by its live record, contact record or survey. False if it is not known at all."""
-    if is_known := bool(store.facts_named(name) or store.live.get(name)):
+def erase_awaited(store: Store, name: str) -> None:
+    """For a call known only by its live record, contact record or survey."""
+    if store.facts_named(name) or store.live.get(name):
         store.put_tombstone(tombstone(call_key(name)))
         _drop_name(store, name)
-    return is_known
 
 
 def _drop_name(store: Store, name: str) -> None:
@@ -76,7 +75,7 @@ def _drop_topic_examples(store: Store, calls: Sequence[StoredCall]) -> None:
     if (found := customisation_of(store).topics) is None:
         return
     purposes = {topic_text(call.result) for call in calls}
-    spoken = [word_pairs(" ".join(turn.text for turn in call.result.turns)) for call in calls]
+    spoken = [spoken_pairs(call.result) for call in calls]
 
     def is_quoted(example: Redacted) -> bool:
         pairs = word_pairs(example)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from callscope.errors import CallscopeError
 from callscope.facts import hash_customer
 from callscope.intake.ledger import Ledger, is_older
-from callscope.intake.naming import call_name
+from callscope.intake.naming import names_meant
 from callscope.intake.tombstones import call_key, customer_key, tombstone
 from callscope.operations.erasure import BATCH, Copies, erase_awaited, erase_calls
 from callscope.operations.retention import expire_records
@@ -43,9 +43,9 @@ class ErasureRequest:
 
     def add_call(self, wanted: str) -> None:
         """By its id, or its file's name."""
-        store, names = self.store, [name for name in (wanted, call_name(wanted)) if name]
-        ids = next(filter(None, map(Ledger(store).calls_called, names)), [])
-        was_erased = any(store.tombstones(call_key(name)) for name in names)
+        store = self.store
+        ids = Ledger(store).calls_meant(wanted)
+        was_erased = any(store.tombstones(call_key(name)) for name in names_meant(wanted))
         # Run a second time, the same name must not take a namesake of the call that it took first.
         if len(ids) > 1 or (was_erased and ids not in ([], [wanted])):
             raise CallscopeError(f"{wanted} has been the name of several calls; give an id: {', '.join(ids[:10])}")

@@ -48,7 +48,8 @@ def _disk(folder: Path) -> Verdict:
 def _sample(folder: Path) -> Verdict:
     if _exists(folder):
         with LocalStore(folder) as store:
-            pipeline = Pipeline(Settings(model=promoted_model(store)), customisation_of(store))
+            held = customisation_of(store)
+            pipeline = Pipeline(Settings(model=promoted_model(store, held)), held)
     else:
         pipeline = Pipeline()
     return judge_sample(pipeline.analyze(Call.model_validate(sample_call("sample"))))

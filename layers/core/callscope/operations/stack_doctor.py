@@ -1,6 +1,7 @@
 """Checks a deployed stack: its settings, and then a sample call's whole way through it."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
@@ -53,6 +54,14 @@ def _finding(name: str, check: Callable[[], Verdict]) -> Finding:
 def _paged(service: Any, operation: str, key: str, **request: Any) -> list[Any]:
     pages = boto3.client(service, config=RETRIES).get_paginator(operation).paginate(**request)
     return [one for page in pages for one in page.get(key, ())]
+
+
+def _resources_in(stack: str) -> Iterator[Any]:
+    for one in _paged("cloudformation", "list_stack_resources", "StackResourceSummaries", StackName=stack):
+        if one["ResourceType"] == "AWS::CloudFormation::Stack":
+            yield from _resources_in(one["PhysicalResourceId"])
+        else:
+            yield one
 
 
 class _Settings:
@@ -122,11 +131,9 @@ class _Settings:
             return "ok", "the topic has a subscriber"
         return "warning", "the subscription awaits its confirmation" if found else "nobody hears them; set alert_email"
 
-    def _resources(self, kind: str, stack: str | None = None) -> Iterator[str]:
-        for one in _paged(
-            "cloudformation", "list_stack_resources", "StackResourceSummaries", StackName=stack or self._stack
-        ):
-            if one["ResourceType"] == kind:
-                yield one["PhysicalResourceId"]
-            elif one["ResourceType"] == "AWS::CloudFormation::Stack":
-                yield from self._resources(kind, one["PhysicalResourceId"])
+    def _resources(self, kind: str) -> list[str]:
+        return [one["PhysicalResourceId"] for one in self._listed if one["ResourceType"] == kind]
+
+    @cached_property
+    def _listed(self) -> list[Any]:
+        return list(_resources_in(self._stack))

@@ -62,12 +62,13 @@ class TrialCall:
 
     def export(self) -> Verdict:
         table, bucket = stack_outputs(self._stack, "FeedTable", "ReportsBucket")
-        if not (partition := self._awaited(lambda: Feed(table).partition_of(CALL + self._id))):
+        feed, reports = Feed(table), Bucket(bucket)
+        if not (partition := self._awaited(lambda: feed.partition_of(CALL + self._id))):
             return "problem", "the sample did not reach the feed; look at the Changes function's log"
 
         def is_exported() -> bool:
             self._invoke("ExportFunction", {})
-            packed = Bucket(bucket).read(file_key(CallRow.table, partition))
+            packed = reports.read(file_key(CallRow.table, partition))
             return packed is not None and self._id.encode() in gzip.decompress(packed)
 
         if self._awaited(is_exported):

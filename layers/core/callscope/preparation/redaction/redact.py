@@ -1,7 +1,7 @@
 """Combines the model and the rules into the spans that a call must hide."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from callscope.preparation.redaction.numbers import Numbers
 from callscope.preparation.redaction.patterns import (
@@ -60,6 +60,12 @@ def find_secrets(
     return hidden
 
 
+def name_words(text: str, hidden: Iterable[Span]) -> set[str]:
+    """The words of the hidden names that are long enough to look for elsewhere."""
+    found = (word for span in hidden if span.kind == "NAME" for word in WORD.findall(text[span.start : span.end]))
+    return {word.lower() for word in found if len(word) > 2}
+
+
 def _without_staff(suspects: Sequence[Suspect], texts: Sequence[str], roles: Sequence[Role]) -> list[Suspect]:
     """The name that an agent gives as their own stays, except where the model is sure of a customer."""
     staff = {name for text, role in zip(texts, roles, strict=True) if role == "agent" for name in own_names(text)}
@@ -105,14 +111,8 @@ def _hide_repeated_names(
     texts: Sequence[str], hidden: list[list[Span]], suspects: Sequence[Suspect] | None, known_names: Collection[str]
 ) -> None:
     """A name found once is hidden everywhere, unless the model is sure it is the everyday word: "bill"."""
-    names = {
-        word.lower()
-        for text, spans in zip(texts, hidden, strict=True)
-        for span in spans
-        if span.kind == "NAME"
-        for word in WORD.findall(text[span.start : span.end])
-        if len(word) > 2
-    } - _TITLES | set(known_names)
+    found = {word for text, spans in zip(texts, hidden, strict=True) for word in name_words(text, spans)}
+    names = found - _TITLES | set(known_names)
     if not names:
         return
     doubted = {(suspect.turn, suspect.span.start) for suspect in suspects or ()}

@@ -18,7 +18,7 @@ from callscope.stores.cloud.live import CloudLive
 from callscope.stores.cloud.model_files import ModelFiles
 from callscope.stores.cloud.s3 import Bucket
 
-DOCUMENTS, FILES, TOMBSTONES = "documents/", "FILE#", "ERASED#"
+DOCUMENTS, FILES, NAMES, TOMBSTONES = "documents/", "FILE#", "NAME#", "ERASED#"
 
 # DynamoDB takes 400 KB. Only a call of many hours, or of one endless turn, comes near it.
 _MOST_ITEM_BYTES, _ABRIDGED_CHARACTERS = 350_000, 200
@@ -76,7 +76,7 @@ class CloudStore:
         result = call.result
         if (name := join_name(result.id)) != result.id:
             self._intake.put_item(
-                Item={"pk": f"NAME#{name}", "sk": f"CALL#{result.id}", "format_version": FORMAT_VERSION}
+                Item={"pk": NAMES + name, "sk": f"CALL#{result.id}", "format_version": FORMAT_VERSION}
             )
         # Each revision has an object of its own, so an item never points at another writer's transcript.
         key = f"{_transcripts_of(result.id)}{uuid.uuid4().hex}.json"
@@ -100,7 +100,7 @@ class CloudStore:
         """The item goes last, so that after a fault the call can be found and deleted again."""
         purged = self.bucket.purge(_transcripts_of(call_id))
         if (name := join_name(call_id)) != call_id:
-            self._intake.delete_item(Key={"pk": f"NAME#{name}", "sk": f"CALL#{call_id}"})
+            self._intake.delete_item(Key={"pk": NAMES + name, "sk": f"CALL#{call_id}"})
         item = self._results.delete_item(Key={"id": call_id}, ReturnValues="ALL_OLD").get("Attributes")
         if item and item["transcript_key"] not in purged:  # A writer slipped in between.
             self.bucket.purge(_transcripts_of(call_id))
@@ -112,14 +112,14 @@ class CloudStore:
         return [StoredFacts.model_validate(item) for item in self._named(name, "FACTS#")]
 
     def put_facts(self, facts: StoredFacts) -> None:
-        self._put_newest(f"NAME#{facts.name}", f"FACTS#{facts.sender}", facts)
+        self._put_newest(NAMES + facts.name, f"FACTS#{facts.sender}", facts)
 
     def facts(self) -> Iterator[StoredFacts]:
         items = pages(self._intake.scan, FilterExpression=Attr("sk").begins_with("FACTS#"))
         return map(StoredFacts.model_validate, items)
 
     def delete_facts(self, facts: StoredFacts) -> None:
-        self._intake.delete_item(Key={"pk": f"NAME#{facts.name}", "sk": f"FACTS#{facts.sender}"})
+        self._intake.delete_item(Key={"pk": NAMES + facts.name, "sk": f"FACTS#{facts.sender}"})
 
     def put_outcome(self, outcome: FileOutcome) -> None:
         self._put_newest(FILES + outcome.file, f"PIECE#{outcome.piece}", outcome)
@@ -169,5 +169,5 @@ class CloudStore:
 
     def _named(self, name: str, kind: str) -> Iterator[Item]:
         return pages(
-            self._intake.query, KeyConditionExpression=Key("pk").eq(f"NAME#{name}") & Key("sk").begins_with(kind)
+            self._intake.query, KeyConditionExpression=Key("pk").eq(NAMES + name) & Key("sk").begins_with(kind)
         )
