@@ -5,6 +5,7 @@ import resource
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -85,6 +86,16 @@ def test_many_programs_can_make_one_store_at_the_same_moment(tmp_path):
 
     with ThreadPoolExecutor(8) as pool:
         assert len(set(pool.map(key, range(160)))) == 20
+
+
+def test_making_a_store_waits_for_a_program_that_has_begun_to(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "callscope.db", check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        threading.Timer(0.2, other.rollback).start()
+        with LocalStore(tmp_path) as store:
+            assert list(store.results()) == []
+    with closing(sqlite3.connect(tmp_path / "callscope.db")) as later:
+        assert later.execute("PRAGMA journal_mode").fetchall() == [("wal",)]
 
 
 def test_rescoring_on_two_cores_gives_what_a_new_analysis_gives(cli, folder, write):

@@ -4,6 +4,7 @@ import re
 import secrets
 import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -15,6 +16,8 @@ from callscope.results import Result
 from callscope.stores.local.live import LIVE_TABLE, LocalLive
 
 DATABASE_FILE, INDEX_FILE = "callscope.db", "dashboard.db"
+
+_LOCK_WAIT_SECONDS = 60
 
 _Record = TypeVar("_Record", StoredFacts, FileOutcome, Tombstone)
 
@@ -51,14 +54,15 @@ class LocalStore:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self._path.exists():
                 self._path.touch(mode=0o600)
-            self._database = sqlite3.connect(self._path, timeout=60, isolation_level=None)
+            self._database = sqlite3.connect(self._path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"cannot open the store in {folder}: {error}") from None
         ((version,),) = self._run("PRAGMA user_version")
         check_format(version, str(self._path))
         # Each version so far only adds tables and optional fields, so making the schema is the migration.
         if version < FORMAT_VERSION:
-            for statement in ("PRAGMA journal_mode = WAL", *_SCHEMA):
+            self._switch_to_wal()
+            for statement in _SCHEMA:
                 self._run(statement)
         self._run("PRAGMA synchronous = NORMAL")
         self.live = LocalLive(self._run)
@@ -166,6 +170,18 @@ class LocalStore:
     def is_sound(self) -> bool:
         return self._run("PRAGMA quick_check(1)").fetchall() == [("ok",)]
 
+    def _switch_to_wal(self) -> None:
+        """For this statement SQLite does not wait for another program's lock."""
+        give_up_at = time.monotonic() + _LOCK_WAIT_SECONDS
+        while True:
+            try:
+                self._database.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.Error as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > give_up_at:
+                    raise self._failure(error) from None
+            time.sleep(0.01)
+
     def _under(self, table: str, key: str, kind: type[_Record]) -> list[_Record]:
         rows = self._run(f"SELECT record FROM {table} WHERE key = ? ORDER BY part", key)
         return [kind.model_validate_json(record) for (record,) in rows]
@@ -182,4 +198,7 @@ class LocalStore:
         try:
             return self._database.execute(statement, values)
         except sqlite3.Error as error:
-            raise StoreError(f"the store {self._path} failed: {error}") from None
+            raise self._failure(error) from None
+
+    def _failure(self, error: sqlite3.Error) -> StoreError:
+        return StoreError(f"the store {self._path} failed: {error}")
